@@ -1,0 +1,13 @@
+module github.com/kopi-jvm/kopi
+
+go 1.26.0
+
+require (
+	github.com/ebitengine/purego v0.11.3
+	github.com/google/go-cmp v0.7.0
+	github.com/klauspost/compress v1.20.5
+	github.com/rogpeppe/go-internal v1.16.0
+	golang.org/x/arch v0.33.0
+	golang.org/x/sys v0.50.0
+	pgregory.net/rapid v1.3.0
+)
