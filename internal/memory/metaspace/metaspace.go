@@ -1,0 +1,162 @@
+// Package metaspace holds class metadata in arenas outside Go's heap, one for each group of classes that is unloaded
+// together. All of it lies below raw.NearLimit, so generated code names it with 32-bit immediates.
+//
+// It imports only raw. Nothing in an arena may point into Go's heap: no maps, funcs, interfaces or channels, and only
+// slices and strings whose memory is itself in an arena or a mapping that outlives it.
+package metaspace
+
+import (
+	"errors"
+	"math/bits"
+	"sync"
+
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// Capacity is the address space that Metaspace may take.
+const Capacity = 640 * raw.MiB
+
+const (
+	smallestChunk = raw.KiB
+	largestShared = 64 * raw.KiB // a larger block gets a chunk of its own
+	// reserve is what may be taken past the limit, since Alloc can't fail: callers ask Room first, at the points where
+	// Java can take an OutOfMemoryError.
+	reserve = 32 * raw.MiB
+)
+
+// ErrFull says that Metaspace is at its limit.
+var ErrFull = errors.New("metaspace is full")
+
+type chunk struct {
+	start raw.Address
+	size  int // a power of two
+}
+
+var space struct {
+	sync.Mutex
+	start, top, end raw.Address
+	free            [32][]raw.Address // zeroed chunks, by the logarithm of their size
+	used, limit     int
+}
+
+// Init reserves Metaspace. A limit of 0 means all of Capacity.
+func Init(limit uint64) error {
+	space.Lock()
+	defer space.Unlock()
+	space.limit = Capacity - reserve
+	if limit != 0 {
+		space.limit = int(min(limit, Capacity-reserve))
+	}
+	if space.start != 0 {
+		return nil
+	}
+	start, err := raw.MapNear(Capacity, raw.ReadWrite)
+	space.start, space.top, space.end = start, start, start+Capacity
+	return err
+}
+
+// Usage returns the bytes that live arenas hold, the bytes ever taken from the system, and the limit.
+func Usage() (used, committed, limit int) {
+	space.Lock()
+	defer space.Unlock()
+	return space.used, int(space.top - space.start), space.limit
+}
+
+// Room returns ErrFull unless size more bytes fit.
+func Room(size int) error {
+	if used, _, limit := Usage(); used+size > limit {
+		return ErrFull
+	}
+	return nil
+}
+
+func takeChunk(size int) chunk {
+	order := bits.Len(uint(size - 1))
+	size = 1 << order
+	space.Lock()
+	defer space.Unlock()
+	space.used += size
+	for larger := order; larger < len(space.free); larger++ {
+		if n := len(space.free[larger]); n > 0 {
+			start := space.free[larger][n-1]
+			space.free[larger] = space.free[larger][:n-1]
+			for half := order; half < larger; half++ {
+				space.free[half] = append(space.free[half], start+1<<half)
+			}
+			return chunk{start, size}
+		}
+	}
+	start := space.top
+	if space.top += raw.Address(size); space.top > space.end {
+		panic("Metaspace has no address space left")
+	}
+	return chunk{start, size}
+}
+
+// Arena hands out zeroed memory that is freed all at once. Its zero value is ready, and it is safe for concurrent use.
+type Arena struct {
+	mu       sync.Mutex
+	top, end raw.Address
+	chunks   []chunk
+	size     int
+}
+
+// Alloc returns size bytes. The alignment is a power of two, at most 1024.
+func (a *Arena) Alloc(size, alignment int) raw.Address {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	start := raw.AlignUp(a.top, raw.Address(alignment))
+	if start == 0 || start+raw.Address(size) > a.end {
+		// Chunks grow with the arena, so that one small class costs little and a large loader wastes little.
+		c := takeChunk(max(size, min(max(a.size/2, smallestChunk), largestShared)))
+		a.chunks = append(a.chunks, c)
+		a.size += c.size
+		if raw.Address(c.size-size) < a.end-a.top {
+			return c.start
+		}
+		start, a.end = c.start, c.start+raw.Address(c.size)
+	}
+	a.top = start + raw.Address(size)
+	return start
+}
+
+// Release frees all of the arena's memory. The addresses stay mapped, because Go aborts on a stale pointer into a
+// range that its own heap has since taken.
+func (a *Arena) Release() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	space.Lock()
+	defer space.Unlock()
+	for _, c := range a.chunks {
+		raw.Discard(c.start, c.size)
+		order := bits.TrailingZeros(uint(c.size))
+		space.free[order] = append(space.free[order], c.start)
+	}
+	space.used -= a.size
+	a.top, a.end, a.chunks, a.size = 0, 0, nil, 0
+}
+
+// New allocates a zeroed T.
+func New[T any](a *Arena) *T { return raw.At[T](a.Alloc(raw.SizeOf[T](), 8)) }
+
+// Make allocates n zeroed values of T.
+func Make[T any](a *Arena, n int) []T {
+	if n == 0 {
+		return nil
+	}
+	return raw.Slice[T](a.Alloc(n*raw.SizeOf[T](), 8), n)
+}
+
+// Clone copies a slice into the arena.
+func Clone[T any](a *Arena, values []T) []T {
+	clone := Make[T](a, len(values))
+	copy(clone, values)
+	return clone
+}
+
+// String copies a string into the arena.
+func String(a *Arena, s string) string {
+	b := Make[byte](a, len(s))
+	copy(b, s)
+	return raw.String(b)
+}

@@ -1,0 +1,87 @@
+package raw
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Limits of the address ranges that generated code reaches without a base register.
+const (
+	// NearLimit bounds code, metadata and the card table, whose addresses are then 32-bit immediates.
+	NearLimit Address = 2 * GiB
+	// HeapLimit bounds the Java heap, in which a reference times eight is an address.
+	HeapLimit Address = 32 * GiB
+)
+
+// Protection says what a mapping allows.
+type Protection int
+
+// The protections in use.
+const (
+	NoAccess   Protection = unix.PROT_NONE
+	ReadWrite  Protection = unix.PROT_READ | unix.PROT_WRITE
+	Executable Protection = ReadWrite | unix.PROT_EXEC
+)
+
+const searchStep = 16 * MiB
+
+func mmap(at Address, size int, p Protection, flags int) (Address, error) {
+	got, err := unix.MmapPtr(-1, 0, unsafe.Add(nil, at), uintptr(size), int(p), flags|unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	return Address(got), err
+}
+
+// Map returns size bytes of zeroed memory anywhere. A page costs nothing until it is touched.
+func Map(size int, p Protection) (Address, error) {
+	a, err := mmap(0, size, p, 0)
+	if err != nil {
+		return 0, fmt.Errorf("mapping %d bytes: %w", size, err)
+	}
+	return a, nil
+}
+
+// MapNear is Map below NearLimit. It searches downward, away from the executable and C's heap.
+func MapNear(size int, p Protection) (Address, error) {
+	return search(int64(NearLimit)-AlignUp(int64(size), searchStep), -searchStep, searchStep, int64(NearLimit), size, p)
+}
+
+// MapHeap is Map between NearLimit and HeapLimit.
+func MapHeap(size int, p Protection) (Address, error) {
+	return search(int64(NearLimit), searchStep, int64(NearLimit), int64(HeapLimit), size, p)
+}
+
+func search(at, step, low, high int64, size int, p Protection) (Address, error) {
+	for ; at >= low && at+int64(size) <= high; at += step {
+		got, err := mmap(Address(at), size, p, unix.MAP_FIXED_NOREPLACE)
+		if err == nil {
+			return got, nil
+		}
+		if !errors.Is(err, unix.EEXIST) {
+			return 0, fmt.Errorf("mapping %d bytes: %w", size, err)
+		}
+	}
+	return 0, fmt.Errorf("no free range of %d MiB below address %d GiB", size/MiB, high/GiB)
+}
+
+// Unmap gives a mapping's addresses back. No Go variable may still point into it.
+func Unmap(a Address, size int) error { return unix.MunmapPtr(unsafe.Add(nil, a), uintptr(size)) }
+
+// Protect changes the protection of whole pages.
+func Protect(a Address, size int, p Protection) error { return unix.Mprotect(Bytes(a, size), int(p)) }
+
+// Discard zeroes a range and returns its whole pages to the system. The addresses stay mapped.
+func Discard(a Address, size int) {
+	end := a + Address(size)
+	first, last := AlignUp(a, PageSize), end&^(PageSize-1)
+	if first >= last || unix.Madvise(Bytes(first, int(last-first)), unix.MADV_DONTNEED) != nil {
+		clear(Bytes(a, size))
+		return
+	}
+	clear(Bytes(a, int(first-a)))
+	clear(Bytes(last, int(end-last)))
+}
+
+// PreferHugePages asks for transparent huge pages in a range. It is only a hint, so a refusal is ignored.
+func PreferHugePages(a Address, size int) { _ = unix.Madvise(Bytes(a, size), unix.MADV_HUGEPAGE) }
