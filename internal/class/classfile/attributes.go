@@ -107,11 +107,10 @@ func (f *File) LocalVariables(m *Method) iter.Seq[LocalVariable] {
 	}
 }
 
-// LocalName returns the name of the variable in a slot at bci, or "". The end of a variable's
-// range counts as inside it, which the messages of NullPointerException show.
+// LocalName returns the name of the variable in a slot at bci, or "".
 func (f *File) LocalName(m *Method, slot, bci int) string {
 	for v := range f.LocalVariables(m) {
-		if int(v.Slot) == slot && int(v.Start) <= bci && bci <= int(v.Start)+int(v.Length) {
+		if int(v.Slot) == slot && int(v.Start) <= bci && bci < int(v.Start)+int(v.Length) {
 			return f.Utf8(v.Name)
 		}
 	}
