@@ -1,0 +1,270 @@
+package flags
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A setting is an -XX flag that changes a field of Options.
+type setting struct {
+	section     Section
+	name        string
+	least, most int64 // the range of a number
+	help        string
+	field       func(*Options) any // a *bool, *int, *uint64, *float64, *string, *kibibytes or *fraction
+}
+
+type (
+	kibibytes uint64  // a field in bytes whose flag counts KiB
+	fraction  float64 // a field in percent whose flag gives N for one Nth
+)
+
+const (
+	maxInt  = math.MaxInt32
+	anySize = -1 // as an unsigned number, the largest
+)
+
+var settings = []setting{
+	{Memory, "InitialHeapSize", 0, anySize, "The same as -Xms.", func(o *Options) any { return &o.InitialHeapSize }},
+	{Memory, "MaxHeapSize", 1, anySize, "The same as -Xmx.", func(o *Options) any { return &o.MaxHeapSize }},
+	{Memory, "MaxRAM", 0, anySize, "Size the heap as if the machine had this much memory.", func(o *Options) any { return &o.MaxRAM }},
+	{Memory, "InitialRAMPercentage", 0, 100, "The heap's initial share of memory, without -Xms.", func(o *Options) any { return &o.InitialRAMPercentage }},
+	{Memory, "MaxRAMPercentage", 0, 100, "The heap's largest share of memory, without -Xmx.", func(o *Options) any { return &o.MaxRAMPercentage }},
+	{Memory, "MaxRAMFraction", 1, maxInt, "The same share, as one Nth.", func(o *Options) any { return (*fraction)(&o.MaxRAMPercentage) }},
+	{Memory, "NewSize", 0, anySize, "The initial size of the young generation.", func(o *Options) any { return &o.NewSize }},
+	{Memory, "MaxNewSize", 0, anySize, "The largest size of the young generation.", func(o *Options) any { return &o.MaxNewSize }},
+	{Memory, "NewRatio", 1, maxInt, "The size of the old generation over that of the young.", func(o *Options) any { return &o.NewRatio }},
+	{Memory, "SurvivorRatio", 1, maxInt, "The size of Eden over that of one survivor space.", func(o *Options) any { return &o.SurvivorRatio }},
+	{Memory, "MaxTenuringThreshold", 0, maxAge + 1, "The most young collections that an object survives before it is promoted.", func(o *Options) any { return &o.MaxTenuringThreshold }},
+	{Memory, "PretenureSizeThreshold", 0, anySize, "Allocate larger objects than this in the old generation.", func(o *Options) any { return &o.PretenureSizeThreshold }},
+	{Memory, "SoftRefLRUPolicyMSPerMB", 0, maxInt, "Milliseconds that an unused soft reference lives for each free MiB of heap.", func(o *Options) any { return &o.SoftRefLRUPolicyMSPerMB }},
+	{Memory, "DisableExplicitGC", 0, 0, "Make System.gc do nothing.", func(o *Options) any { return &o.DisableExplicitGC }},
+	{Memory, "ExitOnOutOfMemoryError", 0, 0, "Exit at the first OutOfMemoryError.", func(o *Options) any { return &o.ExitOnOutOfMemoryError }},
+	{Memory, "MaxMetaspaceSize", 0, anySize, "The limit on class metadata.", func(o *Options) any { return &o.MaxMetaspaceSize }},
+	{Memory, "MaxDirectMemorySize", 0, math.MaxInt64, "The limit on direct buffers.", func(o *Options) any { return &o.MaxDirectMemorySize }},
+	{Memory, "ReservedCodeCacheSize", 4096, 2 << 30, "The limit on machine code.", func(o *Options) any { return &o.ReservedCodeCacheSize }},
+	{Memory, "ThreadStackSize", 0, maxStackSize >> 10, "The same as -Xss, in KiB.", func(o *Options) any { return (*kibibytes)(&o.ThreadStackSize) }},
+
+	{Execution, "TieredStopAtLevel", 0, 4, "0 only interprets, 1 to 3 never go past the baseline compiler, and 4 allows every tier.", func(o *Options) any { return &o.TieredStopAtLevel }},
+	{Execution, "BytecodeVerificationRemote", 0, 0, "Verify the classes from outside the JDK.", func(o *Options) any { return &o.BytecodeVerificationRemote }},
+	{Execution, "BytecodeVerificationLocal", 0, 0, "Verify the JDK's classes.", func(o *Options) any { return &o.BytecodeVerificationLocal }},
+	{Execution, "MaxJavaStackTraceDepth", 0, maxInt / 2, "The most frames in an exception's stack trace, or 0 for all.", func(o *Options) any { return &o.MaxJavaStackTraceDepth }},
+	{Execution, "ShowCodeDetailsInExceptionMessages", 0, 0, "Make a NullPointerException say what was null.", func(o *Options) any { return &o.ShowCodeDetailsInExceptionMessages }},
+	{Execution, "ActiveProcessorCount", -1, maxInt, "Act as if the machine had this many processors, or -1 to count them.", func(o *Options) any { return &o.ActiveProcessorCount }},
+	{Execution, "UseContainerSupport", 0, 0, "Keep to the memory and CPU limits of the process's cgroup.", func(o *Options) any { return &o.UseContainerSupport }},
+	{Execution, "ReduceSignalUsage", 0, 0, "Leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone, so that they run no shutdown hooks.", func(o *Options) any { return &o.ReduceSignalUsage }},
+	{Execution, "DisableAttachMechanism", 0, 0, "Let no tool attach to the process.", func(o *Options) any { return &o.DisableAttachMechanism }},
+	{Execution, "EnableDynamicAgentLoading", 0, 0, "Let a tool that attaches load an agent.", func(o *Options) any { return &o.EnableDynamicAgentLoading }},
+
+	{Debugging, "GCStressInterval", 0, maxInt, "Collect at every Nth allocation or call into the VM.", func(o *Options) any { return &o.GCStressInterval }},
+	{Debugging, "VerifyAfterGC", 0, 0, "Check the whole heap after each collection.", func(o *Options) any { return &o.VerifyAfterGC }},
+	{Debugging, "PrintCompilation", 0, 0, "Print each method as it is compiled.", func(o *Options) any { return &o.PrintCompilation }},
+	{Debugging, "PrintCode", 0, 0, "Print the machine code of the methods that match this pattern.", func(o *Options) any { return &o.PrintCode }},
+	{Debugging, "TraceBytecodes", 0, 0, "Print each bytecode as it is interpreted.", func(o *Options) any { return &o.TraceBytecodes }},
+	{Debugging, "ShowHiddenFrames", 0, 0, "Show the frames of lambdas and method handles in stack traces.", func(o *Options) any { return &o.ShowHiddenFrames }},
+}
+
+func findSetting(name string) *setting {
+	if i := slices.IndexFunc(settings, func(s setting) bool { return s.name == name }); i >= 0 {
+		return &settings[i]
+	}
+	return nil
+}
+
+// Kind is the type of an -XX flag's value.
+type Kind string
+
+// The kinds, as hotspot.txt spells them.
+const (
+	Bool   Kind = "bool"
+	Int    Kind = "int"
+	Size   Kind = "size" // a number that can't be negative
+	Double Kind = "double"
+	String Kind = "string"
+	// removed is for a flag of an older Java, whose value nobody checks.
+	removed Kind = "removed"
+)
+
+// read gives the kind and value of a setting.
+func (s *setting) read(o *Options) (Kind, string) {
+	switch field := s.field(o).(type) {
+	case *bool:
+		return Bool, strconv.FormatBool(*field)
+	case *int:
+		return Int, strconv.Itoa(*field)
+	case *uint64:
+		return Size, strconv.FormatUint(*field, 10)
+	case *kibibytes:
+		return Int, strconv.FormatUint(uint64(*field>>10), 10)
+	case *fraction:
+		return Int, strconv.Itoa(int(100 / max(*field, 100.0/maxInt)))
+	case *float64:
+		return Double, strconv.FormatFloat(*field, 'f', -1, 64)
+	default:
+		return String, *field.(*string)
+	}
+}
+
+// write stores a value, and reports whether it is in range.
+func (s *setting) write(o *Options, v value) bool {
+	n := int64(v.number)
+	switch field := s.field(o).(type) {
+	case *bool:
+		*field = v.text == "true"
+		return true
+	case *string:
+		*field = v.text
+		return true
+	case *float64:
+		*field = v.float
+		return v.float >= float64(s.least) && v.float <= float64(s.most)
+	case *uint64:
+		*field = v.number
+		return v.number >= uint64(s.least) && v.number <= uint64(s.most)
+	case *int:
+		*field = int(n)
+	case *kibibytes:
+		*field = kibibytes(n << 10)
+	case *fraction:
+		*field = 100 / fraction(n)
+	}
+	return n >= s.least && n <= s.most
+}
+
+// A value is what an -XX flag is set to. text is its plain form, such as "2048" for "2k".
+type value struct {
+	text   string
+	number uint64 // in two's complement for an Int
+	float  float64
+}
+
+// parseFlag reads what follows -XX:, which is +NAME, -NAME or NAME=VALUE.
+func (p *parser) parseFlag(flag string) error {
+	body, sign := flag, ""
+	if strings.HasPrefix(flag, "+") || strings.HasPrefix(flag, "-") {
+		sign, body = flag[:1], flag[1:]
+	}
+	name, text, hasValue := strings.Cut(body, "=")
+	if hasValue {
+		name = strings.TrimSuffix(name, ":") // NAME:=VALUE replaces a list, and Kopi keeps only a list's last entry
+	}
+	if name, _, _ := strings.Cut(name, ":"); name == "StartFlightRecording" && sign != "-" {
+		return p.unsupported("has no flight recorder")
+	} else if name == "FlightRecorderOptions" {
+		return nil // it tunes a recording, and starts none
+	}
+	s, kind := p.find(name)
+	switch {
+	case kind == "" && p.ignoreUnrecognized:
+		return nil
+	case kind == "":
+		return fmt.Errorf("Unrecognized VM option '%s'%s", body, p.suggestion(name))
+	case kind == removed:
+		p.warnRemoved(name)
+		return nil
+	case kind == Bool && sign == "":
+		return fmt.Errorf("Missing +/- setting for VM option '%s'", body)
+	case kind != Bool && sign != "":
+		return fmt.Errorf("Unexpected +/- setting in VM option '%s'", body)
+	case kind == Bool:
+		text = strconv.FormatBool(sign == "+")
+	}
+	v, ok := parseValue(kind, text)
+	if !ok || hasValue == (kind == Bool) {
+		return errors.New(improper(body))
+	}
+	p.given[name] = v.text
+	if s == nil {
+		p.warnIfUnmet(name, v.text)
+	} else if !s.write(p.Options, v) {
+		return fmt.Errorf("%s=%s is outside the allowed range [ %d ... %s ]\n%s", name, v.text, s.least, s.upperBound(), improper(body))
+	}
+	return nil
+}
+
+func improper(flag string) string { return "Improperly specified VM option '" + flag + "'" }
+
+func (s *setting) upperBound() string { return strconv.FormatUint(uint64(s.most), 10) }
+
+// find gives the kind of a flag, empty if there is no such flag, and its setting if it has one.
+func (o *Options) find(name string) (*setting, Kind) {
+	if s := findSetting(name); s != nil {
+		kind, _ := s.read(o)
+		return s, kind
+	}
+	return nil, hotSpotKind(name)
+}
+
+func parseValue(kind Kind, text string) (v value, ok bool) {
+	switch kind {
+	case Size:
+		v.number, ok = parseSize(text)
+		v.text = strconv.FormatUint(v.number, 10)
+	case Int:
+		digits, negative := strings.CutPrefix(text, "-")
+		v.number, ok = parseSize(digits)
+		ok = ok && v.number <= math.MaxInt64
+		if negative {
+			v.number = -v.number
+		}
+		v.text = strconv.FormatInt(int64(v.number), 10)
+	case Double:
+		float, err := strconv.ParseFloat(text, 64)
+		v.float, v.text, ok = float, text, err == nil && !math.IsNaN(float) && !math.IsInf(float, 0)
+	default:
+		v.text, ok = text, true
+	}
+	return v, ok
+}
+
+// parseSize reads a decimal or hexadecimal number, which k, m, g or t may follow.
+func parseSize(text string) (uint64, bool) {
+	text = strings.ToLower(text)
+	shift := 0
+	if text != "" {
+		shift = 10 * (strings.IndexByte("kmgt", text[len(text)-1]) + 1)
+	}
+	if shift != 0 {
+		text = text[:len(text)-1]
+	}
+	base := 10
+	if digits, ok := strings.CutPrefix(text, "0x"); ok {
+		text, base = digits, 16
+	}
+	n, err := strconv.ParseUint(text, base, 64)
+	return n << shift, err == nil && bits.LeadingZeros64(n) >= shift
+}
+
+// Flag is an -XX flag as HotSpotDiagnosticMXBean.getVMOption shows it.
+type Flag struct {
+	Name  string
+	Kind  Kind
+	Value string // "true" or "false" for a Bool, and plain decimal for an Int or Size
+	Given bool   // whether an option set it
+}
+
+// Lookup gives the value of an -XX flag. For one of Kopi's that is the present value of its field. One of
+// HotSpot's tells the truth if it describes the VM, as UseG1GC does, and is otherwise as given or zero.
+func (o *Options) Lookup(name string) (Flag, bool) {
+	s, kind := o.find(name)
+	if kind == "" || kind == removed {
+		return Flag{}, false
+	}
+	text, given := o.given[name]
+	if s != nil {
+		_, text = s.read(o)
+	} else if f := findFact(name); f != nil {
+		text = f.value
+	} else if kind == Bool {
+		text = cmp.Or(text, "false")
+	} else if kind != String {
+		text = cmp.Or(text, "0")
+	}
+	return Flag{name, kind, text, given}, true
+}
