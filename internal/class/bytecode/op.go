@@ -58,6 +58,9 @@ func (op Op) Shuffles() bool { return Pop <= op && op <= Swap }
 // Stores reports whether the instruction pops a value into a local.
 func (op Op) Stores() bool { return Istore <= op && op <= Astore3 }
 
+// UsesLocal reports whether the instruction's Index is a local.
+func (op Op) UsesLocal() bool { return impliedLocal <= ops[op].format && ops[op].format <= increment }
+
 // Stack describes what the instruction pops and pushes, bottom first, with a byte for each slot:
 // 'I', 'F', 'L' (reference), 'R' (returnAddress), or 'J' or 'D' followed by '-'. A '?' stands for
 // whatever the operands say. Instructions that shuffle number the slots that they pop from '0'.

@@ -146,6 +146,11 @@ func (f *File) Member(i uint16) (class uint16, name, descriptor string) {
 	return class, name, descriptor
 }
 
+// MemberClass returns the index of the Class in a Fieldref, Methodref or InterfaceMethodref constant.
+func (f *File) MemberClass(i uint16) uint16 {
+	return f.operand(i, TagFieldref, TagInterfaceMethodref, 0)
+}
+
 // NameAndTypeOf returns the index of the NameAndType in a member, Dynamic or InvokeDynamic constant.
 func (f *File) NameAndTypeOf(i uint16) uint16 {
 	if f.Tag(i) >= TagDynamic {
