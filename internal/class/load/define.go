@@ -1,0 +1,301 @@
+package load
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/link"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+// Definition is a request to make a class from bytes.
+type Definition struct {
+	Name             string // the expected internal name, or ""
+	Bytes            []byte // not in the Java heap
+	Mapped           bool   // the bytes never change or go away, so they needn't be copied
+	Source           string // where they came from, for -verbose:class
+	ProtectionDomain handle.Handle
+
+	Hidden     bool
+	Strong     bool        // a hidden class that lives as long as its loader
+	Privileged bool        // a hidden class in which the JDK's internal annotations count
+	NestHost   *meta.Class // of a hidden class that joins a nest
+	ClassData  handle.Handle
+}
+
+var (
+	parsers     = sync.Pool{New: func() any { return new(classfile.Parser) }}
+	hiddenCount atomic.Uint64
+)
+
+// Define makes a class with l as its defining loader (JVMS 5.3.5).
+func (l *Loader) Define(t *thread.Thread, d *Definition) (*meta.Class, error) {
+	parser := parsers.Get().(*classfile.Parser)
+	defer parsers.Put(parser)
+	file, err := l.parse(parser, d)
+	if err != nil {
+		return nil, err
+	}
+	source := link.Source{File: &file, Domain: l.Domain, Loader: l.Domain.ID}
+	if err := l.loadSupertypes(t, &source); err != nil {
+		return nil, err
+	}
+	const metadataPerByte = 3
+	if err := NeedMetaspace(t, metadataPerByte*len(file.Bytes)); err != nil {
+		return nil, err
+	}
+	if l.Privileged || d.Privileged {
+		source.Traits |= meta.Privileged
+	}
+	if d.Hidden {
+		source.Traits |= meta.HiddenClass
+		if !d.Strong {
+			source.Domain = meta.NewDomain(false)
+			defer pin(source.Domain)()
+		}
+	}
+	if !d.Mapped || d.Hidden {
+		file.Bytes = metaspace.Clone(&source.Domain.Arena, file.Bytes)
+	}
+	pkg := l.packageFor(meta.PackageOf(file.Name()))
+	source.Package = pkg.number
+	c := link.Derive(&source)
+	if !config.Finalization {
+		c.Traits &^= meta.Finalizable
+	}
+	if !l.trusted() {
+		if err := checkSupertypes(c); err != nil {
+			return nil, err
+		}
+	}
+	if d.NestHost != nil {
+		c.NestHost.Store(d.NestHost)
+		source.Domain.Keep(d.NestHost)
+	}
+	if err := giveMirror(t, c, l, d); err != nil {
+		return nil, err
+	}
+	if d.Hidden {
+		mu.Lock()
+		register(c)
+		mu.Unlock()
+	} else if winner, err := l.record(c, true); winner != c {
+		return winner, err
+	}
+	if config.VerboseClass != nil {
+		config.VerboseClass(c, d.Source)
+	}
+	return c, nil
+}
+
+// trusted reports whether the loader's classes go unverified.
+func (l *Loader) trusted() bool {
+	if l == Boot {
+		return !config.VerifyLocal
+	}
+	return !config.VerifyRemote
+}
+
+func (l *Loader) parse(parser *classfile.Parser, d *Definition) (classfile.File, error) {
+	options := classfile.Options{Trusted: l.trusted(), MaxMajor: uint16(lang.Feature + classfile.Java1 - 1), Preview: config.Preview, Name: d.Name}
+	file, err := parser.Parse(d.Bytes, options)
+	if err != nil {
+		return file, AsJavaError(err)
+	}
+	name := file.Name()
+	switch {
+	case d.Hidden:
+		if d.Name != "" {
+			name = d.Name
+		}
+		if len(file.Pool) == 0xffff {
+			return file, throw.ClassFormat.Newf("Constant pool of hidden class %s is full", name)
+		}
+		name = fmt.Sprintf("%s+0x%016x", name, hiddenCount.Add(object.ClassAlignment))
+		options.Trusted = true
+		file, err = parser.Parse(renamed(&file, name), options)
+	case d.Name != "" && d.Name != name:
+		if lang.Feature < 21 {
+			return file, throw.NoClassDefFound.Newf("%s (wrong name: %s)", name, d.Name)
+		}
+		return file, throw.NoClassDefFound.Newf("%s (wrong name: %s)", d.Name, name)
+	}
+	if !l.Privileged && strings.HasPrefix(name, "java/") {
+		return file, throw.Security.Newf("Prohibited package name: %s", classfile.ExternalName(meta.PackageOf(name)))
+	}
+	return file, AsJavaError(err)
+}
+
+// renamed returns a class's bytes with a new constant, at the end of the pool, as its own name.
+func renamed(file *classfile.File, name string) []byte {
+	const countOffset = 8
+	end := file.PoolEnd()
+	bytes := slices.Concat(file.Bytes[:end], binary.BigEndian.AppendUint16([]byte{byte(classfile.TagUtf8)}, uint16(len(name))), []byte(name), file.Bytes[end:])
+	binary.BigEndian.PutUint16(bytes[countOffset:], uint16(len(file.Pool)+1))
+	binary.BigEndian.PutUint16(bytes[file.Pool[file.This]+1:], uint16(len(file.Pool)))
+	return bytes
+}
+
+// AsJavaError turns an error of the parser or verifier into the exception that it names.
+func AsJavaError(err error) error {
+	if e, ok := errors.AsType[*classfile.Error](err); ok {
+		return throw.Class(e.Class).New(e.Message)
+	}
+	return err
+}
+
+// deriving holds the classes whose supertypes are being loaded, to find circles.
+var deriving = map[derivation]bool{}
+
+type derivation struct {
+	thread *thread.Thread
+	loader *Loader
+	name   string
+}
+
+func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source) (err error) {
+	file := s.File
+	key := derivation{t, l, file.Name()}
+	mu.Lock()
+	circular := deriving[key]
+	deriving[key] = true
+	mu.Unlock()
+	if circular {
+		return throw.ClassCircularity.New(strings.Clone(key.name))
+	}
+	defer func() {
+		mu.Lock()
+		delete(deriving, key)
+		mu.Unlock()
+	}()
+
+	name := classfile.ExternalName
+	for i := range file.InterfaceCount() {
+		iface, err := l.Find(t, file.ClassName(file.Interface(i)))
+		if err != nil {
+			return err
+		}
+		if !iface.IsInterface() {
+			return throw.IncompatibleClassChange.Newf("class %s can not implement %s, because it is not an interface (%s)", name(key.name), iface, Describe(iface, false))
+		}
+		s.Interfaces = append(s.Interfaces, iface)
+	}
+	if file.Super == 0 {
+		return nil
+	}
+	if s.Super, err = l.Find(t, file.SuperName()); err != nil {
+		return err
+	}
+	if s.Super.IsInterface() {
+		return throw.IncompatibleClassChange.Newf("class %s has interface %s as super class", name(key.name), s.Super)
+	}
+	if s.Super.Flags.Has(classfile.Final) {
+		return throw.IncompatibleClassChange.Newf("class %s cannot inherit from final class %s", name(key.name), s.Super)
+	}
+	return nil
+}
+
+func checkSupertypes(c *meta.Class) error {
+	if c.Super == nil {
+		return nil
+	}
+	for _, super := range append([]*meta.Class{c.Super}, c.Interfaces...) {
+		if !permits(super, c) {
+			verb := "inherit from sealed class"
+			if super.IsInterface() && c.IsInterface() {
+				verb = "extend sealed interface"
+			} else if super.IsInterface() {
+				verb = "implement sealed interface"
+			}
+			return throw.IncompatibleClassChange.Newf("class %s cannot %s %s", c, verb, super)
+		}
+		if ok, why := classAccess(c, super); !ok {
+			noun, check := "superclass", "superclass access"
+			if super.IsInterface() {
+				noun, check = "superinterface", "superinterface"
+			} else if super.Flags.Has(classfile.Abstract) {
+				noun = "abstract superclass"
+			}
+			if why != "" {
+				return throw.IllegalAccess.Newf("%s check failed: %s", check, why)
+			}
+			return throw.IllegalAccess.Newf("class %s cannot access its %s %s (%s)", c, noun, super, DescribeBoth(c, super))
+		}
+	}
+	if m := link.OverriddenFinal(c); m != nil {
+		return throw.IncompatibleClassChange.Newf("class %s overrides final method %s.%s%s", c, m.Class, m.Name(), m.Descriptor())
+	}
+	return nil
+}
+
+// permits reports whether c may extend a class that may be sealed (JVMS 5.3.5).
+func permits(super, c *meta.Class) bool {
+	permitted, sealed := super.Pool.PermittedSubclasses()
+	return !sealed || ModuleOf(super) == ModuleOf(c) && (c.Flags.Has(classfile.Public) || c.SamePackage(super)) &&
+		slices.ContainsFunc(permitted, func(i uint16) bool { return super.Pool.ClassName(i) == c.Name })
+}
+
+// giveMirror also prepares the class (JVMS 5.4.2). The first classes get their mirrors once java.lang.Class is loaded.
+func giveMirror(t *thread.Thread, c *meta.Class, l *Loader, d *Definition) error {
+	if lang.Classes.Class == nil {
+		return nil
+	}
+	if err := lang.NewMirror(t, c, l.Object, ModuleOf(c).Object); err != nil {
+		return err
+	}
+	lang.MirrorProtectionDomain.Set(c.Mirror.Ref(), d.ProtectionDomain.Ref())
+	lang.MirrorClassData.Set(c.Mirror.Ref(), d.ClassData.Ref())
+	if l != Boot && !d.Hidden {
+		// The loader's own list is how the library knows that it has defined a class.
+		_, err := lang.Call(t, lang.Classes.ClassLoader.DeclaredMethod("addClass", "(Ljava/lang/Class;)V"), thread.Object(l.Object), thread.Object(c.Mirror))
+		return err
+	}
+	return nil
+}
+
+// ArrayOf returns the class of arrays of a type (JVMS 5.3.3).
+func ArrayOf(t *thread.Thread, element *meta.Class) (*meta.Class, error) {
+	if c := element.Array.Load(); c != nil {
+		return c, nil
+	}
+	if element.Primitive == classfile.Void || strings.LastIndexByte(element.Name, '[')+1 >= classfile.MaxDimensions {
+		return nil, throw.IllegalArgument.Bare()
+	}
+	parent, others := lang.Classes.Object, []*meta.Class{lang.Classes.Cloneable, lang.Classes.Serializable}
+	for _, super := range link.Secondaries(element) {
+		if super != element {
+			array, err := ArrayOf(t, super)
+			if err != nil {
+				return nil, err
+			}
+			others = append(others, array)
+		}
+	}
+	for _, primary := range slices.Backward(element.Display[:]) {
+		if super := primary.Get(); super != nil && super != element {
+			var err error
+			if parent, err = ArrayOf(t, super); err != nil {
+				return nil, err
+			}
+			break
+		}
+	}
+	c := link.Array(element, lang.Classes.Object, parent, others)
+	if err := lang.NewMirror(t, c, LoaderOf(c).Object, ModuleOf(c).Object); err != nil {
+		return nil, err
+	}
+	element.Array.CompareAndSwap(nil, c)
+	return element.Array.Load(), nil
+}

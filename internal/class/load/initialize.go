@@ -1,0 +1,186 @@
+package load
+
+import (
+	"sync"
+
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/heap"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+// Link links a class and its supertypes (JVMS 5.4). Threads may race to do so, since it changes nothing until it succeeds.
+func Link(t *thread.Thread, c *meta.Class) error {
+	if c.State.Load() >= meta.Linked {
+		return nil
+	}
+	if c.Super != nil {
+		if err := Link(t, c.Super); err != nil {
+			return err
+		}
+	}
+	for _, i := range c.Interfaces {
+		if err := Link(t, i); err != nil {
+			return err
+		}
+	}
+	if !LoaderOf(c).trusted() && !isMagic(c) {
+		if err := Attempt(t, c, c, func() error { return Verify(t, c, &c.Pool.File) }); err != nil {
+			return err
+		}
+	}
+	if err := constrainOverrides(c); err != nil {
+		return err
+	}
+	c.State.CompareAndSwap(meta.Loaded, meta.Linked)
+	return nil
+}
+
+// initialized is broadcast when any class leaves the Initializing state.
+var initialized = sync.NewCond(new(sync.Mutex))
+
+// Initialize implements JVMS 5.5. It returns at once if this thread is already initializing the class.
+func Initialize(t *thread.Thread, c *meta.Class) error {
+	if c.IsInitialized() || c.InitThread == raw.AddressOf(t) {
+		return nil
+	}
+	if err := Link(t, c); err != nil {
+		return err
+	}
+	for !c.State.CompareAndSwap(meta.Linked, meta.Initializing) {
+		switch c.State.Load() {
+		case meta.Initialized:
+			return nil
+		case meta.Failed:
+			return throw.NoClassDefFound.Wrap("Could not initialize class "+c.String(), meta.Attached[handle.Handle](c.Domain(), failureKey{c}, nil))
+		}
+		t.Block(func() {
+			initialized.L.Lock()
+			defer initialized.L.Unlock()
+			for c.State.Load() == meta.Initializing {
+				initialized.Wait()
+			}
+		})
+	}
+
+	c.InitThread = raw.AddressOf(t)
+	mark := t.Mark()
+	state, err := meta.Initialized, runInitializers(t, c)
+	if err != nil {
+		t.Raise(recordFailure(t, c, t.Catch(err)))
+		state, err = meta.Failed, throw.ErrPending
+	}
+	t.Release(mark)
+	c.InitThread = 0
+	initialized.L.Lock()
+	c.State.Store(state)
+	initialized.L.Unlock()
+	initialized.Broadcast()
+	return err
+}
+
+func runInitializers(t *thread.Thread, c *meta.Class) error {
+	if err := setConstantValues(t, c); err != nil {
+		return err
+	}
+	if !c.IsInterface() && c.Super != nil {
+		if err := Initialize(t, c.Super); err != nil {
+			return err
+		}
+		if err := initializeInterfaces(t, c); err != nil {
+			return err
+		}
+	}
+	if m := c.DeclaredMethod("<clinit>", "()V"); m != nil && m.IsStatic() {
+		_, err := lang.Call(t, m)
+		return err
+	}
+	return nil
+}
+
+func initializeInterfaces(t *thread.Thread, c *meta.Class) error {
+	for _, i := range c.Interfaces {
+		if err := initializeInterfaces(t, i); err != nil {
+			return err
+		}
+		if i.Is(meta.HasDefaults) {
+			if err := Initialize(t, i); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func setConstantValues(t *thread.Thread, c *meta.Class) error {
+	for i, info := range c.Pool.Fields {
+		if info.ConstantValue == 0 {
+			continue
+		}
+		f, value := &c.Fields[i], thread.Int(c.Pool.Bits32(info.ConstantValue))
+		switch f.Kind() {
+		case classfile.Long, classfile.Double:
+			value = thread.Long(c.Pool.Bits64(info.ConstantValue))
+		case classfile.Reference:
+			s, err := lang.InternString(t, c.Pool.StringAt(info.ConstantValue))
+			if err != nil {
+				return err
+			}
+			value = thread.Object(s)
+		}
+		lang.Store(c.Mirror.Ref(), f.Offset, f.Kind(), value)
+	}
+	return nil
+}
+
+type failureKey struct{ class *meta.Class }
+
+// recordFailure keeps the cause for later uses of the class, and returns what this use throws. It keeps a description
+// and not the exception itself, which could hold on to much.
+func recordFailure(t *thread.Thread, c *meta.Class, exception handle.Handle) error {
+	if t.Object != object.Null {
+		text := "Exception " + lang.Describe(exception.Ref()) + ` [in thread "` + lang.GoString(lang.ThreadName.Get(t.Object)) + `"]`
+		summary := t.Catch(throw.ExceptionInInitializer.New(text))
+		trace, err := lang.Invoke(t, "getStackTrace", "()[Ljava/lang/StackTraceElement;", thread.Object(exception))
+		if err == nil {
+			_, err = lang.Invoke(t, "setStackTrace", "([Ljava/lang/StackTraceElement;)V", thread.Object(summary), trace)
+		}
+		if err != nil {
+			t.Catch(err)
+		}
+		d := c.Domain()
+		meta.Attached(d, failureKey{c}, func() handle.Handle { return d.Roots.New(summary.Ref()) })
+	}
+	if !lang.IsInstance(exception.Ref(), lang.Classes.Error) && t.Object != object.Null {
+		var err error
+		if exception, err = New(t, string(throw.ExceptionInInitializer), "(Ljava/lang/Throwable;)V", thread.Object(exception)); err != nil {
+			return err
+		}
+	}
+	return t.Throw(exception.Ref())
+}
+
+// Instantiate initializes a class and makes an instance of it, without running a constructor.
+func Instantiate(t *thread.Thread, c *meta.Class) (handle.Handle, error) {
+	if c.Flags.Has(classfile.Abstract | classfile.Interface) {
+		return handle.Null, throw.InstantiationException.New(c.String())
+	}
+	if c == lang.Classes.Class {
+		return handle.Null, throw.Class("java/lang/IllegalAccessException").New(c.String())
+	}
+	if err := Initialize(t, c); err != nil {
+		return handle.Null, err
+	}
+	return heap.New(t, c)
+}
+
+// RegisterFinalizer arranges for an object's finalize method to run once it is unreachable.
+func RegisterFinalizer(t *thread.Thread, h handle.Handle) error {
+	_, err := CallStatic(t, "java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", thread.Object(h))
+	return err
+}

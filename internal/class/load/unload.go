@@ -1,0 +1,122 @@
+package load
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/heap"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+var (
+	defined  []*meta.Class // all but array classes and primitive types
+	unloaded int
+	pinned   = map[*meta.Domain]bool{}
+	// collectAt is the use of Metaspace at which a full collection looks for classes to unload.
+	collectAt = firstCollection
+)
+
+const firstCollection = 64 * raw.MiB
+
+func register(c *meta.Class) { defined = append(defined, c) }
+
+// Classes returns all classes and interfaces. One that isn't permanent may be unloaded at the next safepoint.
+func Classes() []*meta.Class {
+	mu.Lock()
+	defer mu.Unlock()
+	return slices.Clone(defined)
+}
+
+// Initiated returns the classes that the loader has initiated, with the same caveat as Classes.
+func (l *Loader) Initiated() []*meta.Class {
+	mu.Lock()
+	defer mu.Unlock()
+	return slices.Collect(maps.Values(l.classes))
+}
+
+// Counts returns how many classes are loaded now, and how many were unloaded.
+func Counts() (loaded, gone int) {
+	mu.Lock()
+	defer mu.Unlock()
+	return len(defined), unloaded
+}
+
+// pin keeps a domain alive while no object does yet.
+func pin(d *meta.Domain) (unpin func()) {
+	mu.Lock()
+	defer mu.Unlock()
+	pinned[d] = true
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		delete(pinned, d)
+	}
+}
+
+// VisitPinned calls visit for each domain that is alive whatever the heap holds. The world must be stopped.
+func VisitPinned(visit func(object.Domain)) {
+	for d := range pinned {
+		visit(d.ID)
+	}
+	for id, l := range loaders {
+		if l.Builtin {
+			visit(id)
+		}
+	}
+}
+
+// NeedMetaspace makes room for size bytes of metadata, by unloading classes if need be.
+func NeedMetaspace(t *thread.Thread, size int) error {
+	mu.Lock()
+	used, _, _ := metaspace.Usage()
+	due := used > collectAt
+	mu.Unlock()
+	if due || metaspace.Room(size) != nil {
+		heap.Collect(t, true, "Metadata GC Threshold")
+	}
+	if metaspace.Room(size) != nil {
+		return throw.OutOfMemory.New("Metaspace")
+	}
+	return nil
+}
+
+// Unload frees the domains that a full collection found dead (JLS 12.7). The world must be stopped. forget is called
+// first, if any are dead, to drop whatever else refers to their classes.
+func Unload(live func(object.Domain) bool, forget func(dead []*meta.Domain)) {
+	mu.Lock()
+	defer mu.Unlock()
+	defer func() {
+		used, _, _ := metaspace.Usage()
+		collectAt = max(firstCollection, 2*used)
+	}()
+	dead := slices.DeleteFunc(meta.Domains(), func(d *meta.Domain) bool { return d == nil || d.Permanent || live(d.ID) })
+	if len(dead) == 0 {
+		return
+	}
+	forget(dead)
+	before := len(defined)
+	defined = slices.DeleteFunc(defined, func(c *meta.Class) bool { return c.Layout.Domain != object.Permanent && !live(c.Home) })
+	unloaded += before - len(defined)
+
+	if deadLoader := func(l *Loader) bool { return !l.Builtin && !live(l.Domain.ID) }; slices.ContainsFunc(dead, func(d *meta.Domain) bool { return loaders[d.ID] != nil }) {
+		purgeConstraints(deadLoader)
+		deadModule := func(m *Module, _ bool) bool { return deadLoader(m.Loader) }
+		for _, l := range loaders {
+			for _, m := range l.modules {
+				maps.DeleteFunc(m.reads, deadModule)
+			}
+			for _, p := range l.packageList {
+				maps.DeleteFunc(p.exportedTo, deadModule)
+			}
+		}
+	}
+	for _, d := range dead {
+		delete(loaders, d.ID)
+		d.Free()
+	}
+}

@@ -1,0 +1,64 @@
+package meta
+
+import (
+	"sync/atomic"
+
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// Body is what a method gains when it is first called. Its sites follow it in memory.
+type Body struct {
+	Method *Method
+	// Bytecode is the interpreter's copy of the code. Its instructions are where the class file has them.
+	Bytecode raw.Address
+	// Compiled is the address of the method's current machine code, as a code.Code, or 0.
+	Compiled atomic.Uintptr
+	// Counter runs down with calls and loop iterations. The method is compiled when it turns negative.
+	Counter    int32
+	StackStart int32 // the offset from the frame pointer of an empty operand stack
+	FrameBytes int32 // with a full operand stack
+	Unwinds    bool  // an exception just passes through: there is no handler, and no monitor to release
+	SiteCount  uint32
+}
+
+// Sites returns the method's sites.
+func (b *Body) Sites() []Site {
+	return raw.Slice[Site](raw.AddressOf(b)+raw.Address(raw.SizeOf[Body]()), int(b.SiteCount))
+}
+
+// SiteState says whether a site is linked, and how.
+type SiteState uint8
+
+// The states of a site. A site that needs a class stays Unlinked until that class is initialized, but is filled in, and
+// the thread that initializes the class uses it as Plain.
+const (
+	Unlinked  SiteState = iota
+	Plain               // for a call: Target is the method to call
+	Virtual             // a call through the vtable
+	Interface           // a call through the itable
+	Volatile  = Virtual // a volatile field
+)
+
+// Site is what one instruction that names a constant has resolved it to (JVMS 5.4.3).
+//
+//	instruction        Target             Holder              Extra
+//	field              offset             class, if static    the handle of its mirror
+//	call               method             class, if static    the handle of an appendix, for a method handle
+//	virtual call       resolved method                        offset of the vtable entry in a class
+//	interface call     resolved method    interface           offset in the itable
+//	new                class              class
+//	other types        class
+//	ldc                bits, or a handle                      upper bits
+type Site struct {
+	Target uint32
+	Holder Near[Class]
+	Extra  uint32
+	Index  uint16 // in the constant pool
+	Slots  uint8  // of a call: the slots that it takes from the operand stack
+	State  SiteState
+}
+
+// Publish sets the state, after the other fields.
+func (s *Site) Publish(state SiteState) {
+	raw.At[atomic.Uint32](raw.AddressOf(&s.Index)).Store(uint32(s.Index) | uint32(s.Slots)<<16 | uint32(state)<<24)
+}

@@ -1,0 +1,150 @@
+// Package frame owns the layout of Java frames, and walks them.
+//
+// It imports code, meta and thread. The interpreter, baseline code and native methods share one layout of 8-byte slots:
+//
+//	FP+16 ...  arguments that don't fit in registers, in the caller's operand stack
+//	FP+8       return address
+//	FP         the caller's FP; across Go and C frames, the FP of the Java frame before them; 0 at the end
+//	FP-8       the owner: a pointer with a tag in its low bits
+//	FP-16      interpreter: its place in the bytecode. Native method: the top of the local handles
+//	FP-24      interpreter: the top of the operand stack, saved at each call
+//	FP-32 ...  the locals, then the monitor of a synchronized method, then the operand stack
+//
+// A slot is always written whole, with a 32-bit value zero-extended. A long or double is in the second of its two slots.
+// A callee copies its arguments to its own locals, and they are then dead in the caller. The only addresses in a frame that
+// point into the stack are FP and FP-24.
+package frame
+
+import (
+	"iter"
+
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+// Offsets from the frame pointer.
+const (
+	SlotSize       = 8
+	OverflowOffset = 16
+	ReturnOffset   = 8
+	OwnerOffset    = -8
+	BytecodeOffset = -16
+	HandlesOffset  = -16
+	StackTopOffset = -24
+	HeaderSize     = 24
+)
+
+// SlotOffset returns the offset of a slot from the frame pointer. The locals are the first slots.
+func SlotOffset(slot int) int { return -HeaderSize - SlotSize*(slot+1) }
+
+// Tag says what kind of frame an owner word belongs to.
+type Tag uint8
+
+// The kinds of frame, and what their owner points to.
+const (
+	Interpreted Tag = iota // a meta.Body
+	Compiled               // a code.Code
+	Entering               // a meta.Method that needs Go before it can start; the frame has only its arguments
+	Exit                   // nothing: generated code has called Go
+	Entry                  // nothing: Go has called Java
+	TagMask     = 7
+)
+
+// LockSlot returns the slot in which a synchronized method keeps its monitor. A native method's previous slot holds the
+// receiver or class that C sees, and later the result.
+func LockSlot(m *meta.Method) int {
+	if m.IsNative() {
+		return int(m.ArgSlots) + 1
+	}
+	return int(m.Info.MaxLocals)
+}
+
+// StackBase returns the first slot of a method's operand stack.
+func StackBase(m *meta.Method) int {
+	if m.Flags.Has(classfile.Synchronized) {
+		return LockSlot(m) + 1
+	}
+	return LockSlot(m)
+}
+
+// Size returns the bytes that a method's frame takes below its frame pointer. One more slot than the class file asks
+// for holds a method handle's appendix, or an exception.
+func Size(m *meta.Method) int { return HeaderSize + SlotSize*(StackBase(m)+int(m.Info.MaxStack)+1) }
+
+// Frame is a place in a thread's stack. It is valid while that thread stays stopped, or stays in the same service.
+type Frame struct {
+	FP raw.Address
+	PC raw.Address // where it will continue; unknown if it is the newest
+}
+
+// Top returns a thread's newest frame, which may not be a Java frame.
+func Top(t *thread.Thread) Frame { return Frame{FP: t.TopFrame} }
+
+// Valid reports whether the walk has not yet passed the oldest frame.
+func (f Frame) Valid() bool { return f.FP != 0 }
+
+// Word returns the word at an offset from the frame pointer.
+func (f Frame) Word(offset int) *raw.Address { return raw.At[raw.Address](f.FP + raw.Address(offset)) }
+
+// Slot returns a local, or a later slot.
+func (f Frame) Slot(i int) *uint64 { return raw.At[uint64](f.FP + raw.Address(SlotOffset(i))) }
+
+// Caller returns the next older frame.
+func (f Frame) Caller() Frame { return Frame{*f.Word(0), *f.Word(ReturnOffset)} }
+
+// Tag returns the frame's kind.
+func (f Frame) Tag() Tag { return Tag(*f.Word(OwnerOffset) & TagMask) }
+
+func (f Frame) owner() raw.Address { return *f.Word(OwnerOffset) &^ TagMask }
+
+// Code returns a Compiled frame's code.
+func (f Frame) Code() *code.Code { return raw.At[code.Code](f.owner()) }
+
+// Body returns the body of an Interpreted or Compiled frame's method.
+func (f Frame) Body() *meta.Body {
+	if f.Tag() == Compiled {
+		return f.Code().Body
+	}
+	return raw.At[meta.Body](f.owner())
+}
+
+// Method returns the frame's method, or nil if it isn't a Java frame.
+func (f Frame) Method() *meta.Method {
+	switch f.Tag() {
+	case Interpreted, Compiled:
+		return f.Body().Method
+	case Entering:
+		return raw.At[meta.Method](f.owner())
+	default:
+		return nil
+	}
+}
+
+// BCI returns the bytecode index of a Java frame. It is 0 in a native method.
+func (f Frame) BCI() int {
+	switch {
+	case f.Tag() == Interpreted:
+		return int(*f.Word(BytecodeOffset) - f.Body().Bytecode)
+	case f.Tag() == Compiled && f.Code().Kind != code.Native:
+		return int(f.Code().PointAt(f.PC).BCI)
+	default:
+		return 0
+	}
+}
+
+// Java yields the Java frames from f to the oldest.
+func (f Frame) Java() iter.Seq[Frame] {
+	return func(yield func(Frame) bool) {
+		for ; f.Valid(); f = f.Caller() {
+			if f.Tag() < Exit && !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+// Walk yields a thread's Java frames, newest first. The thread is the caller, or is stopped.
+func Walk(t *thread.Thread) iter.Seq[Frame] { return Top(t).Java() }

@@ -1,0 +1,184 @@
+// Package heap is the threads' side of the Java heap: it allocates objects, and stops the world to collect.
+//
+// It imports gc, thread and meta. Any function here that takes a thread may collect, and so move every object.
+package heap
+
+import (
+	"sync/atomic"
+
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/gc"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+// A thread's TLABs start small and double, so that many idle threads don't fill Eden. The largest stays in the
+// processor's cache from when it is cleared until it is used.
+const (
+	smallestTLAB = 2 * raw.KiB
+	largestTLAB  = 32 * raw.KiB
+)
+
+// Java is the heap.
+var Java *gc.Heap
+
+var (
+	stressInterval uint64
+	stressCount    atomic.Uint64
+	// pending changes when a collection may have added to the list of pending references.
+	pending atomic.Uint32
+)
+
+// Init makes the heap. With a stress interval N, every Nth allocation collects.
+func Init(config gc.Config, host gc.Host, interval int) (err error) {
+	stressInterval = uint64(interval)
+	Java, err = gc.NewHeap(config, host)
+	return err
+}
+
+// Stress counts a point at which a collection could happen, and makes it happen if it is due.
+func Stress(t *thread.Thread) {
+	if stressInterval == 0 {
+		return
+	}
+	if n := stressCount.Add(1); n%stressInterval == 0 {
+		const fullEvery = 16
+		Collect(t, n/stressInterval%fullEvery == 0, "Stress")
+	}
+}
+
+// Collect runs a collection.
+func Collect(t *thread.Thread, full bool, cause string) {
+	t.StopTheWorld(func() { collect(func() { Java.Collect(full, cause) }) })
+}
+
+func collect(run func()) {
+	for _, t := range thread.All() {
+		t.Allocated -= uint64(t.TLABEnd - t.TLABTop)
+		t.TLABTop, t.TLABEnd, t.TLABSize = 0, 0, t.TLABSize/2
+	}
+	run()
+	if Java.HasPending() {
+		pending.Add(1)
+		raw.WakeAll(&pending)
+	}
+}
+
+// AwaitPending waits until there are references for the library's handler to enqueue.
+func AwaitPending(t *thread.Thread) {
+	for seen := pending.Load(); !Java.HasPending(); seen = pending.Load() {
+		t.Block(func() { raw.Wait(&pending, seen, raw.Forever) })
+	}
+}
+
+// tryAllocate returns zeroed memory without collecting, or 0.
+func tryAllocate(t *thread.Thread, size int) raw.Address {
+	if raw.Address(size) > t.TLABEnd-t.TLABTop {
+		t.TLABSize = min(max(2*t.TLABSize, smallestTLAB), largestTLAB, Java.MaxTLAB())
+		if size > t.TLABSize/4 || stressInterval != 0 {
+			a := Java.Allocate(size)
+			if a != 0 {
+				t.Allocated += uint64(size)
+			}
+			return a
+		}
+		start, end := Java.NewTLAB(size, t.TLABSize)
+		if start == 0 {
+			return 0
+		}
+		t.Allocated += uint64(end-start) - uint64(t.TLABEnd-t.TLABTop)
+		t.TLABTop, t.TLABEnd = start, end
+	}
+	t.TLABTop += raw.Address(size)
+	return t.TLABTop - raw.Address(size)
+}
+
+// Allocate makes an object of size bytes. Its second word starts with extent: an array's length or a mirror's size.
+func Allocate(t *thread.Thread, c *meta.Class, size int, extent uint32) (object.Ref, error) {
+	Stress(t)
+	for {
+		collections := Java.Collections()
+		if a := tryAllocate(t, size); a != 0 {
+			return format(a, c, extent), nil
+		}
+		var r object.Ref
+		var err error
+		t.StopTheWorld(func() {
+			if Java.Collections() == collections { // else another thread has just made room
+				collect(func() {
+					if a := Java.CollectFor(size); a == 0 {
+						err = throw.ErrHeapFull
+					} else {
+						r = format(a, c, extent)
+						t.Allocated += uint64(size)
+					}
+				})
+			}
+		})
+		if r != object.Null || err != nil {
+			return r, err
+		}
+	}
+}
+
+func format(a raw.Address, c *meta.Class, extent uint32) object.Ref {
+	*raw.At[object.Header](a) = object.NewHeader(&c.Layout)
+	r := object.RefAt(a)
+	if extent != 0 {
+		object.Set(r, object.LengthOffset, extent)
+	}
+	return r
+}
+
+// New makes an instance of a class, which the caller has initialized. No constructor runs.
+func New(t *thread.Thread, c *meta.Class) (handle.Handle, error) {
+	r, err := Allocate(t, c, int(c.Size), 0)
+	return t.Handle(r), err
+}
+
+// NewArray makes an array of an array class.
+func NewArray(t *thread.Thread, c *meta.Class, length int) (handle.Handle, error) {
+	if length < 0 {
+		return handle.Null, throw.NegativeArraySize.Newf("%d", length)
+	}
+	if length > object.MaxLength {
+		return handle.Null, throw.OutOfMemory.New("Requested array size exceeds VM limit")
+	}
+	r, err := Allocate(t, c, c.ArraySize(length), uint32(length))
+	return t.Handle(r), err
+}
+
+// NewMultiArray implements multianewarray.
+func NewMultiArray(t *thread.Thread, c *meta.Class, lengths []int) (handle.Handle, error) {
+	for _, length := range lengths {
+		if length < 0 {
+			return NewArray(t, c, length)
+		}
+	}
+	array, err := NewArray(t, c, lengths[0])
+	if err != nil || len(lengths) == 1 {
+		return array, err
+	}
+	mark := t.Mark()
+	for i := range lengths[0] {
+		row, err := NewMultiArray(t, c.Element, lengths[1:])
+		if err != nil {
+			return handle.Null, err
+		}
+		array.Ref().SetElement(i, row.Ref())
+		t.Release(mark)
+	}
+	return array, nil
+}
+
+// Clone makes a shallow copy of an array, or of an instance that is not a mirror.
+func Clone(t *thread.Thread, original handle.Handle) (handle.Handle, error) {
+	r, err := Allocate(t, meta.ClassOf(original.Ref()), original.Ref().Size(), 0)
+	if err == nil {
+		object.CopyBody(r, original.Ref())
+	}
+	return t.Handle(r), err
+}

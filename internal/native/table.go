@@ -1,0 +1,23 @@
+package native
+
+import "github.com/kopi-jvm/kopi/internal/thread"
+
+// Export is a function that libjvm.so exports. With thread.FromEnv, its Args start after the JNIEnv.
+type Export struct {
+	Name   string
+	Caller thread.Caller
+	Func   thread.Func
+}
+
+// Builtin is a native method that the VM implements itself. It is called as a JNI function is: its Args start with the
+// receiver or the class. An empty Descriptor matches any.
+type Builtin struct {
+	Class, Name, Descriptor string
+	Func                    thread.Func
+}
+
+// Table is one package's share of the VM's native functions.
+type Table struct {
+	Exports  []Export
+	Builtins []Builtin
+}

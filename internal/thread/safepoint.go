@@ -1,0 +1,115 @@
+package thread
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// The states of a thread. Only Running threads touch the heap.
+const (
+	Running  uint32 = iota // in Java, or in Go on its behalf
+	InNative               // in C code
+	Blocked                // waiting
+)
+
+// Armed is the StackLimit that makes every stack check fail, so that one compare serves as both check and poll.
+const Armed = ^uintptr(0)
+
+// The stopper arms a thread and then reads its state; the thread sets Running and then reads its limit. Both writes
+// are fenced, so at least one of them sees the other's.
+var world struct {
+	sync.Mutex // held while any thread is stopped, and to change the list
+	threads    []*Thread
+	spare      []*Thread
+	arrivals   atomic.Uint32 // counts threads that stop
+	releases   atomic.Uint32
+	waiting    atomic.Int32 // threads that wait for a release
+}
+
+// Poll stops here if another thread asks for that.
+func (t *Thread) Poll() {
+	if t.StackLimit.Load() == Armed {
+		t.Unblock()
+	}
+}
+
+// Unblock returns to the Running state, once no one needs the thread stopped.
+func (t *Thread) Unblock() {
+	for t.State.Store(Running); t.StackLimit.Load() == Armed; t.State.Store(Running) {
+		t.State.Store(Blocked)
+		world.arrivals.Add(1)
+		raw.WakeAll(&world.arrivals)
+		world.waiting.Add(1)
+		for seen := world.releases.Load(); t.StackLimit.Load() == Armed; seen = world.releases.Load() {
+			raw.Wait(&world.releases, seen, raw.Forever)
+		}
+		world.waiting.Add(-1)
+	}
+}
+
+// Block runs wait with the thread safe for the collector. wait must not touch the heap or any handle.
+func (t *Thread) Block(wait func()) {
+	t.State.Store(Blocked)
+	wait()
+	t.Unblock()
+}
+
+// Lock takes a lock whose holders may reach a safepoint.
+func (t *Thread) Lock(mu *sync.Mutex) {
+	if !mu.TryLock() {
+		t.Block(mu.Lock)
+	}
+}
+
+// StopTheWorld runs f while every other thread is stopped. f must not allocate objects or call Java.
+func (t *Thread) StopTheWorld(f func()) {
+	t.Lock(&world.Mutex)
+	defer world.Unlock()
+	t.stop(world.threads, f)
+}
+
+// StopOne is StopTheWorld for one thread. find is called once no thread can start or end, and may return nil.
+func (t *Thread) StopOne(find func() *Thread, f func(*Thread)) {
+	t.Lock(&world.Mutex)
+	defer world.Unlock()
+	if other := find(); other != nil {
+		t.stop([]*Thread{other}, func() { f(other) })
+	}
+}
+
+func (t *Thread) stop(threads []*Thread, f func()) {
+	for _, other := range threads {
+		if other != t {
+			other.StackLimit.Store(Armed)
+		}
+	}
+	for _, other := range threads {
+		if other != t {
+			other.awaitSafe()
+		}
+	}
+	f()
+	for _, other := range threads {
+		other.StackLimit.Store(uintptr(other.realLimit))
+	}
+	world.releases.Add(1)
+	if world.waiting.Load() > 0 {
+		raw.WakeAll(&world.releases)
+	}
+}
+
+func (t *Thread) awaitSafe() {
+	const spins = 2000
+	for i := 0; ; i++ {
+		seen := world.arrivals.Load()
+		if t.State.Load() != Running {
+			return
+		}
+		if i > spins { // A thread that goes native or blocks doesn't say so, hence the timeout.
+			raw.Wait(&world.arrivals, seen, 50*time.Microsecond)
+		}
+	}
+}

@@ -1,0 +1,83 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+// All of these follow the C ABI. They move SP with LEAQ, so that the assembler doesn't track it.
+#define SAVE LEAQ -48(SP), SP; MOVQ BX, 0(SP); MOVQ BP, 8(SP); MOVQ R12, 16(SP); MOVQ R13, 24(SP); MOVQ R14, 32(SP); MOVQ R15, 40(SP)
+#define RESTORE MOVQ 0(SP), BX; MOVQ 8(SP), BP; MOVQ 16(SP), R12; MOVQ 24(SP), R13; MOVQ 32(SP), R14; MOVQ 40(SP), R15; LEAQ 48(SP), SP
+#define SAVE_INTEGERS MOVQ DI, 0(SP); MOVQ SI, 8(SP); MOVQ DX, 16(SP); MOVQ CX, 24(SP); MOVQ R8, 32(SP); MOVQ R9, 40(SP)
+#define SAVE_ARGUMENTS LEAQ -184(SP), SP; SAVE_INTEGERS; \
+	MOVQ X0, 48(SP); MOVQ X1, 64(SP); MOVQ X2, 80(SP); MOVQ X3, 96(SP); \
+	MOVQ X4, 112(SP); MOVQ X5, 128(SP); MOVQ X6, 144(SP); MOVQ X7, 160(SP); MOVQ R15, 176(SP)
+#define RETURN_TO_C MOVQ AX, X0; MOVQ 176(SP), R15; LEAQ 184(SP), SP; RET
+
+// resume(t *Thread) leaves the Go side and continues on the thread's own stack.
+TEXT resume<>(SB), NOSPLIT|NOFRAME, $0
+	SAVE
+	MOVQ SP, Thread_goSP(DI)
+	MOVQ Thread_sp(DI), SP
+	MOVQ Thread_result(DI), AX
+	RESTORE
+	MOVQ DI, R15
+	RET
+
+// leave hands the request in AX to Go, and returns its result. The thread is in R15.
+TEXT leave<>(SB), NOSPLIT|NOFRAME, $0
+	SAVE
+	MOVL AX, Thread_request(R15)
+	MOVQ SP, Thread_sp(R15)
+	MOVQ Thread_goSP(R15), SP
+	RESTORE
+	RET
+
+// start is the first frame of Run.
+TEXT start<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ 0(SP), DI
+	MOVQ 8(SP), SI
+	MOVQ 16(SP), DX
+	MOVQ 24(SP), CX
+	MOVQ 32(SP), R8
+	MOVQ 40(SP), R9
+	MOVQ 48(SP), R11
+	LEAQ 56(SP), SP
+	XORL AX, AX // no vector arguments, if the function is variadic
+	CALL R11
+	MOVQ AX, Thread_result(R15)
+	MOVL $const_returned, AX
+	CALL leave<>(SB)
+	INT  $3
+
+TEXT suspend<>(SB), NOSPLIT|NOFRAME, $0
+	LEAQ -48(SP), SP
+	SAVE_INTEGERS
+	CALL leave<>(SB)
+	LEAQ 48(SP), SP
+	RET
+
+TEXT fromEnv<>(SB), NOSPLIT|NOFRAME, $0
+	SAVE_ARGUMENTS
+	LEAQ -Thread_Env(DI), R15
+	CALL leave<>(SB)
+	RETURN_TO_C
+
+// fromAny finds the thread in thread-local storage. On a thread that Java doesn't know, it traps.
+TEXT fromAny<>(SB), NOSPLIT|NOFRAME, $0
+	SAVE_ARGUMENTS
+	MOVL  AX, R15
+	MOVQ  ·threadKey(SB), DI
+	MOVQ  ·pthreadGetspecific(SB), AX
+	CALL  AX
+	XCHGQ AX, R15
+	TESTQ R15, R15
+	JZ    unknown
+	CALL  leave<>(SB)
+	RETURN_TO_C
+
+unknown:
+	UNDEF
+
+#define EXPORT(name, symbol) DATA name(SB)/8, $symbol(SB); GLOBL name(SB), RODATA, $8
+EXPORT(·resumePC, resume<>)
+EXPORT(·startPC, start<>)
+EXPORT(·suspendPC, suspend<>)
+EXPORT(·fromEnvPC, fromEnv<>)
+EXPORT(·fromAnyPC, fromAny<>)

@@ -1,0 +1,173 @@
+// Package thread owns Java threads as the machine sees them: their stacks, the boundary between Go and machine code,
+// local handles, safepoints, monitors and parking.
+//
+// It imports only the memory packages and throw. A Thread's methods are called by that thread, unless they say otherwise.
+// Go code on a Java thread holds up every collection until it returns, polls or blocks, so it wraps each wait for a
+// lock, a channel or I/O in Block. A Go lock that is held across a safepoint must be taken with Lock.
+package thread
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// Parts of a thread's mapping, from low addresses to high: local handles, handler cache, guard, C reserve, stack.
+const (
+	handleBytes = 4 * raw.MiB
+	// HandlerCacheBytes is the size of the cache through which generated code dispatches exceptions.
+	HandlerCacheBytes = raw.PageSize
+	guardBytes        = 64 * raw.KiB
+	// reserveBytes is the stack that Java frames leave for C code: libnet has 64 KiB buffers.
+	reserveBytes = 96 * raw.KiB
+	minimumStack = 64 * raw.KiB
+)
+
+// Thread is a platform thread. Generated code keeps its address in a register and uses the exported fields. A Thread's
+// memory is reused but never freed, so waking one that has just ended is only a spurious wake-up.
+type Thread struct {
+	// StackLimit is the lowest address that a Java frame may use, or Armed when the thread must stop at its next poll.
+	StackLimit       atomic.Uintptr
+	TLABTop, TLABEnd raw.Address
+	LockTop, LockEnd raw.Address // the lock stack's last entry, and its last place
+	TopFrame         raw.Address // the newest frame, while the thread is in Go or C
+	HandleTop        raw.Address // the next free local handle
+	HandlerCache     raw.Address
+	State            atomic.Uint32
+	HashSeed         uint32
+	Pending          object.Ref // the exception being thrown
+	Object           object.Ref // what Thread.currentThread returns
+	Carrier          object.Ref // the platform thread's own java.lang.Thread
+	ScopedValueCache object.Ref
+	// Env is the thread's JNIEnv: a pointer to the function table. Its address leads C calls back to the thread.
+	Env raw.Address
+	// Scope is where HandleTop returns to when the current service ends.
+	Scope raw.Address
+
+	goSP, sp raw.Address
+	result   uint64
+	request  Service
+
+	Daemon    bool
+	OSThread  int    // the kernel's id
+	TLABSize  int    // the size of the next TLAB
+	Allocated uint64 // bytes taken from the heap
+	// Slots is where the arguments of a call into Java wait, in memory that does not move.
+	Slots []uint64
+	// LocalFrames holds the Scope that each open JNI PushLocalFrame will return to.
+	LocalFrames []raw.Address
+
+	mapping     raw.Address
+	mappingSize int
+	realLimit   raw.Address
+	index       int // in world.threads
+	args        []*Args
+	depth       int // of nested services
+	locks       []lockEntry
+	monitor     waiter
+	parker      permit // for LockSupport
+	event       permit // for monitors and sleep
+}
+
+// EnvFunctions is the JNI function table that new threads get.
+var EnvFunctions raw.Address
+
+// New makes a thread that is yet to run. The caller, if it is a Java thread, must be blocked.
+func New(stackSize int) (*Thread, error) {
+	size := handleBytes + HandlerCacheBytes + guardBytes + reserveBytes + raw.AlignUp(max(stackSize, minimumStack), raw.PageSize)
+	mapping, err := raw.Map(size, raw.ReadWrite)
+	if err != nil {
+		return nil, err
+	}
+	guard := mapping + handleBytes + HandlerCacheBytes
+	if err := raw.Protect(guard, guardBytes, raw.NoAccess); err != nil {
+		_ = raw.Unmap(mapping, size)
+		return nil, fmt.Errorf("guarding a stack: %w", err)
+	}
+
+	world.Lock()
+	defer world.Unlock()
+	var t *Thread
+	if n := len(world.spare); n > 0 {
+		t, world.spare = world.spare[n-1], world.spare[:n-1]
+		*t = Thread{}
+	} else {
+		t = new(Thread)
+	}
+	t.mapping, t.mappingSize, t.sp = mapping, size, mapping+raw.Address(size)
+	t.HandleTop, t.Scope, t.HandlerCache = mapping, mapping, mapping+handleBytes
+	t.realLimit = guard + guardBytes + reserveBytes
+	t.StackLimit.Store(uintptr(t.realLimit))
+	t.State.Store(Blocked)
+	t.Env, t.HashSeed = EnvFunctions, rand.Uint32()|1
+	t.setLocks(make([]lockEntry, 1, 16))
+	t.index = len(world.threads)
+	world.threads = append(world.threads, t)
+	return t, nil
+}
+
+// Attach makes the calling goroutine run the thread, until Detach.
+func (t *Thread) Attach() {
+	runtime.LockOSThread()
+	t.bind()
+	t.Unblock()
+}
+
+// Detach ends the thread and frees its stack. The goroutine stays locked to its OS thread.
+func (t *Thread) Detach() {
+	t.State.Store(Blocked)
+	t.unbind()
+	t.Discard()
+}
+
+// Discard frees a thread that never ran, or has ended. The caller, if it is a Java thread, must be blocked.
+func (t *Thread) Discard() {
+	world.Lock()
+	defer world.Unlock()
+	last := world.threads[len(world.threads)-1]
+	world.threads[t.index], last.index = last, t.index
+	world.threads = world.threads[:len(world.threads)-1]
+	world.spare = append(world.spare, t)
+	_ = raw.Unmap(t.mapping, t.mappingSize) // fails only for a bad range
+}
+
+// All returns the threads that exist. The world must be stopped.
+func All() []*Thread { return slices.Clip(world.threads) }
+
+// RealStackLimit returns the lowest address that a Java frame may use.
+func (t *Thread) RealStackLimit() raw.Address { return t.realLimit }
+
+// StackRoom returns the bytes of stack that are left for Java frames.
+func (t *Thread) StackRoom() int { return int(t.sp) - int(t.realLimit) }
+
+// VisitRoots calls visit for each reference that the thread holds outside its frames. The thread must be stopped.
+func (t *Thread) VisitRoots(visit func(*object.Ref)) {
+	for _, slot := range [...]*object.Ref{&t.Pending, &t.Object, &t.Carrier, &t.ScopedValueCache} {
+		visit(slot)
+	}
+	handle.VisitSlots(raw.Slice[object.Ref](t.mapping, int(t.HandleTop-t.mapping)/object.RefSize), visit)
+	locks := t.heldLocks()
+	for i := range locks {
+		visit(&locks[i].object)
+	}
+}
+
+// IdentityHash returns an object's identity hash, and gives it one if it has none.
+func (t *Thread) IdentityHash(r object.Ref) int32 {
+	for {
+		header := r.Header()
+		if hash := header.Hash(); hash != 0 {
+			return hash
+		}
+		t.HashSeed ^= t.HashSeed << 13 // xorshift32
+		t.HashSeed ^= t.HashSeed >> 17
+		t.HashSeed ^= t.HashSeed << 5
+		r.HeaderWord().CompareAndSwap(uint64(header), uint64(header|object.Header(t.HashSeed)<<object.HashShift&object.HashMask))
+	}
+}
