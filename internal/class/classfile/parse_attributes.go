@@ -150,13 +150,10 @@ func (p *Parser) attributes(where place, flags *Flags, body func(a attribute, le
 		if p.strict && p.f.Tag(name) != TagUtf8 {
 			p.malformedf(where.words().badName, name)
 		}
-		start := p.pos
-		if !p.skip(length) {
-			break
-		}
 		a := attributeNamed(p.f.Utf8(name))
 		rule := &attributeRules[a]
 		if rule.places&where == 0 || p.f.Major < rule.since || !p.strict && rule.traits&essential == 0 {
+			p.skip(length)
 			continue
 		}
 		if seen&(1<<a) != 0 && rule.traits&repeatable == 0 {
@@ -165,9 +162,10 @@ func (p *Parser) attributes(where place, flags *Flags, body func(a attribute, le
 		}
 		seen |= 1 << a
 		if rule.traits&opaque != 0 {
+			p.skip(length)
 			continue
 		}
-		p.pos = start
+		start := p.pos
 		switch a {
 		case attrSynthetic:
 			*flags |= Synthetic
@@ -182,7 +180,7 @@ func (p *Parser) attributes(where place, flags *Flags, body func(a attribute, le
 		default:
 			body(a, length)
 		}
-		if p.pos != start+length {
+		if p.pos-start != length {
 			p.wrongLength(a, where, length)
 		}
 	}

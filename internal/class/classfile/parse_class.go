@@ -41,7 +41,7 @@ func (p *Parser) classAttributes() {
 // JVMS 4.7.6
 func (p *Parser) innerClasses(length uint32) {
 	f := &p.f
-	end := p.pos + length
+	start := p.pos
 	p.keys = p.keys[:0]
 	for n := p.u2(); n > 0 && p.err == nil; n-- {
 		inner, outer, name := p.u2(), p.u2(), p.u2()
@@ -63,7 +63,8 @@ func (p *Parser) innerClasses(length uint32) {
 	}
 	f.innerClassesIgnored = p.contradictoryNesting()
 	if f.Major < Java5 && p.err == nil { // old compilers got the length wrong
-		p.pos = end
+		p.pos = start
+		p.skip(length)
 	}
 }
 

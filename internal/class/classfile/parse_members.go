@@ -127,10 +127,10 @@ func (p *Parser) method(m *Method) {
 		case attrExceptions:
 			p.classList("Exception name has bad type at constant pool %d")
 		case attrMethodParameters:
-			if length == 0 || length != 1+4*uint32(f.Bytes[p.pos]) {
+			if p.skip(1) && length != 1+4*uint32(f.Bytes[p.pos-1]) {
 				p.failf("Invalid MethodParameters method attribute length %d in class file", length)
 			}
-			p.skip(length)
+			p.skip(length - 1)
 		}
 	})
 	if m.Code.Off == 0 && !m.Flags.Has(Native|Abstract) {

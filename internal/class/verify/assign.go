@@ -37,6 +37,16 @@ func (v *verifier) namesSuperclass(t vtype) bool {
 	return false
 }
 
+// loadNamedSuperclasses asks the loader for each superclass that the code has named, as programs
+// with old class files expect.
+func (v *verifier) loadNamedSuperclasses() {
+	for super := v.load(v.current).Super(); super != nil; super = super.Super() {
+		if t, ok := v.ids[super.Name()]; ok {
+			v.load(t)
+		}
+	}
+}
+
 // ofArrays reports whether t is one of the two interfaces that arrays implement.
 func (t vtype) ofArrays() bool { return t == cloneable || t == serializable }
 

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/kopi-jvm/kopi/internal/class/bytecode"
@@ -11,6 +12,16 @@ import (
 type failure struct {
 	err   error
 	final bool // no reason to fall back on type inference
+}
+
+// confirm returns the verdict on a class that has failed type checking, given that of inference.
+// If both refuse it, the first has the clearer message, and the second decides the error's class.
+func (f *failure) confirm(again *failure) *failure {
+	var first, second *classfile.Error
+	if again != nil && !again.final && errors.As(f.err, &first) && errors.As(again.err, &second) {
+		second.Message = first.Message
+	}
+	return again
 }
 
 // either picks the wording of type checking or of type inference.

@@ -106,12 +106,16 @@ func (v *verifier) push(t vtype) {
 
 func (v *verifier) overflow() { v.fail("Operand stack overflow", "Stack size too large") }
 
+func (v *verifier) underflow() {
+	v.fail("Operand stack underflow", "Unable to pop operand off an empty stack")
+}
+
 const badOperand = "Bad type on operand stack"
 
 func (v *verifier) popSlot() vtype {
 	n := len(v.stack) - 1
 	if n < 0 {
-		v.fail("Operand stack underflow", "Unable to pop operand off an empty stack")
+		v.underflow()
 	}
 	t := v.stack[n]
 	v.stack = v.stack[:n]
@@ -122,6 +126,9 @@ func (v *verifier) popPrimitive(want vtype) {
 	slot := want
 	if want.isWide() {
 		slot = want.rest()
+		if len(v.stack) == 1 && !v.inferring {
+			v.underflow()
+		}
 	}
 	if got := v.popSlot(); got != slot {
 		v.mismatch(v.either(badOperand, "Expecting to find "+simpleNames[want]+" on stack"), got, slot)
@@ -142,7 +149,9 @@ func (v *verifier) pop(want vtype, complaint string) vtype {
 	}
 	got := v.popSlot()
 	if !v.assignable(got, want) {
-		if !got.isObject() {
+		if v.in.Op == bytecode.Athrow && (!got.isObject() || got.isArray()) {
+			complaint = "Expecting to find object on stack"
+		} else if !got.isObject() {
 			complaint = expectingObject
 		}
 		v.mismatch(v.either(badOperand, complaint), got, want)

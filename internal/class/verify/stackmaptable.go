@@ -19,6 +19,8 @@ const (
 // items gives the type for each tag of a verification_type_info, or its tag if it has an operand.
 var items = [...]vtype{top, integer, float, double, long, null, uninitializedThis, class, uninitialized}
 
+const badSize = "StackMapTable format error: bad type array size"
+
 // A tableReader reads a StackMapTable.
 type tableReader struct {
 	*verifier
@@ -84,7 +86,7 @@ func (r *tableReader) chop(locals []vtype, values int) []vtype {
 	for range values {
 		n := len(locals) - 1
 		if n < 0 {
-			r.broken("bad type array size")
+			r.malformed(badSize)
 		}
 		if locals[n].isRest() {
 			n--
@@ -103,7 +105,7 @@ func (r *tableReader) list(prefix []vtype, n int, limit uint16) []vtype {
 	}
 	list := r.slots[start:]
 	if len(list) > int(limit) {
-		r.broken("bad type array size")
+		r.malformed(badSize)
 	}
 	r.spend(len(list))
 	return list
@@ -148,6 +150,7 @@ func (r *tableReader) u2() int {
 	return high<<8 | r.u1()
 }
 
+// broken refuses a table that can't even be read, which inference doesn't get to overrule.
 func (r *tableReader) broken(problem string) {
 	err := &classfile.Error{Class: classfile.ClassFormatError, Message: "StackMapTable format error: " + problem}
 	panic(&failure{err: err, final: true})

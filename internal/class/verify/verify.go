@@ -42,9 +42,7 @@ func Class(f *classfile.File, h Hierarchy) error {
 	v.start(f, h)
 	failed := v.methods(f.Major < classfile.Java6)
 	if failed != nil && f.Major == classfile.Java6 && !failed.final { // JVMS 4.10
-		if again := v.methods(true); again == nil || again.final {
-			failed = again
-		}
+		failed = failed.confirm(v.methods(true))
 	}
 	if failed != nil {
 		return failed.err
@@ -115,6 +113,9 @@ func (v *verifier) methods(inferring bool) (failed *failure) {
 				v.check()
 			}
 		}
+	}
+	if inferring {
+		v.loadNamedSuperclasses()
 	}
 	return nil
 }
