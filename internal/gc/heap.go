@@ -1,114 +1,102 @@
-// Package gc owns the Java heap.
+// Package gc is the Java heap as the rest of the VM sees it. It turns the user's settings into sizes, and picks the plan
+// that manages the heap.
+//
+// It imports only its own subpackages and internal/memory, and calls up through Host. It never stops threads or starts a
+// collection by itself: allocation fails, and the caller stops the world and asks for one.
 package gc
 
 import (
-	"sync/atomic"
 	"time"
 
+	"github.com/kopi-jvm/kopi/internal/gc/serial"
+	"github.com/kopi-jvm/kopi/internal/gc/trace"
+	"github.com/kopi-jvm/kopi/internal/gc/usage"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
-// Config holds the user's choices. Zero means "choose" everywhere.
-type Config struct {
-	Memory                                                                    uint64 // of the machine or container
-	InitialHeapSize, MaxHeapSize, NewSize, MaxNewSize, PretenureSizeThreshold uint64
-	MaxRAMPercentage, InitialRAMPercentage                                    float64
-	SurvivorRatio, NewRatio                                                   int
-	MaxTenuringThreshold, SoftRefLRUPolicyMSPerMB                             int // pass ExplicitZero for a user's 0
-	Verify                                                                    bool
-	Log                                                                       func(Event)
+type (
+	// Host is what a collector needs from the VM.
+	Host = trace.Host
+	// ReferenceFields locates the fields of java.lang.ref.Reference and SoftReference.
+	ReferenceFields = trace.ReferenceFields
+	// Corruption is the value with which a collection panics when Config.Verify finds a fault.
+	Corruption = trace.Corruption
+	// Usage is a java.lang.management.MemoryUsage.
+	Usage = usage.Usage
+	// Pool describes one part of the heap.
+	Pool = usage.Pool
+	// Event describes one collection.
+	Event = usage.Event
+	// CollectorStats sums up the collections of one kind.
+	CollectorStats = usage.Collector
+)
+
+// Plan is what each collector provides. Sizes of objects are multiples of object.Alignment.
+//
+// For CollectFor and Collect, the caller has stopped the world and dropped all TLABs, without filling them. Allocation
+// is safe for concurrent use outside a collection, and the queries are at any time.
+type Plan interface {
+	// NewTLAB returns between minimum and desired bytes of zeroed memory, or zeros when a collection is needed.
+	NewTLAB(minimum, desired int) (start, end raw.Address)
+	// MaxTLAB returns the largest object or TLAB that should go through a TLAB. A collection may change it.
+	MaxTLAB() int
+	// Allocate returns zeroed memory for exactly one object, or 0 when a collection is needed. The object may be old:
+	// the caller writes its header and length before the next safepoint, and stores references with barriers.
+	Allocate(size int) raw.Address
+	// CollectFor is Allocate after as much collection as it takes. Its 0 means OutOfMemoryError.
+	CollectFor(size int) raw.Address
+	// Collect runs one collection, which may be full even if that is not asked for.
+	Collect(full bool, cause string)
+	// Collections counts collections, so that racing allocators can see that another thread has collected.
+	Collections() uint64
+
+	// Max is Runtime.maxMemory.
+	Max() uint64
+	// Committed is Runtime.totalMemory.
+	Committed() uint64
+	// Used counts objects and whole TLABs.
+	Used() uint64
+	// Pools returns the parts of the heap, under the names that tools know.
+	Pools() []Pool
+	// ResetPeak makes the present usage of one of Pools its peak.
+	ResetPeak(pool int)
+	// Collectors returns the figures of each kind of collection, the young one first.
+	Collectors() []CollectorStats
+	// LastFull returns when the last full collection ended, or the zero Time.
+	LastFull() time.Time
+	// Contains reports whether a lies in the heap's addresses.
+	Contains(a raw.Address) bool
+	// Close unmaps the heap, which nothing may use afterwards.
+	Close() error
 }
 
-// ExplicitZero stands for 0 in the two settings where 0 is a valid choice.
-const ExplicitZero = -1
-
-// Host is what the collector needs from the VM.
-type Host interface {
-	Roots(visit func(*object.Ref))
-	WeakRoots(visit func(*object.Ref))
-	Domains() int
-	DomainRoots(d object.Domain, visit func(*object.Ref))
-	ActiveDomains(visit func(object.Domain))
-	Unload(live func(object.Domain) bool)
-}
-
-// ReferenceFields locates the fields of java.lang.ref.Reference and SoftReference.
-type ReferenceFields struct {
-	Referent, Next, Discovered, Timestamp object.Offset
-	Clock                                 func(nowMillis int64)
-}
-
-// Usage is java.lang.management.MemoryUsage.
-type Usage struct{ Init, Used, Committed, Max uint64 }
-
-// Pool describes one part of the heap.
-type Pool struct {
-	Name string
-	Usage
-	Peak, AfterCollection Usage
-}
-
-// Event describes one collection.
-type Event struct {
-	ID            uint64
-	Full          bool
-	Cause         string
-	Start         time.Time
-	Duration      time.Duration
-	Before, After []Usage // in the order of Pools
-}
-
-// CollectorStats sums up the collections of one kind.
-type CollectorStats struct {
-	Name  string
-	Pools []string
-	Count uint64
-	Time  time.Duration
-	Last  Event
-}
-
-// Heap is the Java heap.
+// Heap is the Java heap. Only one can be in use at a time, because object.Barrier is global.
 type Heap struct {
-	start, end raw.Address
-	top        atomic.Uintptr
+	Plan
+	references trace.References
 }
 
-// NewHeap maps the heap.
-func NewHeap(Config, Host) (*Heap, error) {
-	start, err := raw.MapHeap(raw.GiB, raw.ReadWrite)
+// NewHeap maps the heap and sets object.Barrier.
+func NewHeap(c Config, host Host) (*Heap, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	h := new(Heap)
+	plan, err := serial.New(c.options(), host, &h.references)
 	if err != nil {
 		return nil, err
 	}
-	h := &Heap{start: start, end: start + raw.GiB}
-	h.top.Store(uintptr(start))
-	object.Barrier.CardTable, err = raw.MapNear(int(h.end>>object.CardShift), raw.ReadWrite)
-	return h, err
+	h.Plan = plan
+	return h, nil
 }
 
-func (h *Heap) SetReferenceFields(ReferenceFields) {}
-func (h *Heap) NewTLAB(_, desired int) (start, end raw.Address) {
-	if start = h.Allocate(desired); start == 0 {
-		return 0, 0
-	}
-	return start, start + raw.Address(desired)
-}
-func (h *Heap) Allocate(size int) raw.Address {
-	if end := raw.Address(h.top.Add(uintptr(size))); end <= h.end {
-		return end - raw.Address(size)
-	}
-	return 0
-}
-func (h *Heap) MaxTLAB() int                 { return 64 * raw.KiB }
-func (h *Heap) CollectFor(int) raw.Address   { return 0 }
-func (h *Heap) Collect(bool, string)         {}
-func (h *Heap) Collections() uint64          { return 0 }
-func (h *Heap) TakePending() object.Ref      { return object.Null }
-func (h *Heap) HasPending() bool             { return false }
-func (h *Heap) Max() uint64                  { return raw.GiB }
-func (h *Heap) Committed() uint64            { return raw.GiB }
-func (h *Heap) Used() uint64                 { return uint64(h.top.Load()) - uint64(h.start) }
-func (h *Heap) Pools() []Pool                { return nil }
-func (h *Heap) Collectors() []CollectorStats { return nil }
-func (h *Heap) LastFull() time.Time          { return time.Time{} }
-func (h *Heap) Contains(a raw.Address) bool  { return a >= h.start && a < h.end }
+// SetReferenceFields must be called before the first Reference object exists.
+func (h *Heap) SetReferenceFields(f ReferenceFields) { h.references.Fields = f }
+
+// TakePending empties the list for java.lang.ref.Reference's handler, and returns its head.
+// The list is linked through Discovered and ends in null.
+func (h *Heap) TakePending() object.Ref { return h.references.TakePending() }
+
+// HasPending reports whether TakePending would return a list. It may be called at any time.
+func (h *Heap) HasPending() bool { return h.references.HasPending() }

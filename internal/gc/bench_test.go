@@ -1,0 +1,88 @@
+package gc_test
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/kopi-jvm/kopi/internal/gc"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+)
+
+// roomy never collects unless it is asked to, so the benchmarks may hold references while they allocate.
+var roomy = gc.Config{InitialHeapSize: 1200 * miB, MaxHeapSize: 1200 * miB, SurvivorRatio: 2}
+
+func (v *vm) tree(depth int) object.Ref {
+	r := v.newPair()
+	if depth > 1 {
+		r.SetField(left, v.tree(depth-1))
+		r.SetField(right, v.tree(depth-1))
+	}
+	return r
+}
+
+// replaceChains stores new chains of six pairs at random places of the table in root 0.
+func (v *vm) replaceChains(random *rand.Rand, count int) {
+	table := v.roots[0]
+	for range count {
+		head := object.Null
+		for range 6 {
+			r := v.newPair()
+			r.SetField(left, head)
+			head = r
+		}
+		table.Element(random.IntN(table.Length())).SetField(left, head)
+	}
+}
+
+func (v *vm) oldTable(random *rand.Rand, length int) {
+	v.roots[0] = v.newArray(v.array, length)
+	for i := range length {
+		v.roots[0].SetElement(i, v.newPair())
+	}
+	v.replaceChains(random, 2*length)
+	v.collect(true)
+}
+
+// measure reports the collector's time for each unit of work, leaving out the mutator's.
+func measure(b *testing.B, v *vm, full bool, units int, unit string, mutate func()) {
+	b.Helper()
+	best := time.Hour
+	for b.Loop() {
+		mutate()
+		start := time.Now()
+		v.collect(full)
+		best = min(best, time.Since(start))
+	}
+	b.ReportMetric(float64(best)/float64(units), "best-ns/"+unit)
+}
+
+func BenchmarkYoungEmpty(b *testing.B) {
+	v := newVM(b, gc.Config{MaxHeapSize: 256 * miB})
+	measure(b, v, false, 1, "pause", func() { v.roots[0] = v.newPair() })
+}
+
+func BenchmarkYoungTree(b *testing.B) {
+	v := newVM(b, roomy)
+	measure(b, v, false, 1<<19, "object", func() { v.roots[0] = v.tree(19) })
+}
+
+func BenchmarkYoungCards(b *testing.B) {
+	c := roomy
+	c.MaxTenuringThreshold = gc.ExplicitZero
+	v, random := newVM(b, c), rand.New(rand.NewPCG(1, 2))
+	v.oldTable(random, 400_000)
+	measure(b, v, false, 10_000, "chain", func() { v.replaceChains(random, 10_000) })
+}
+
+func BenchmarkFullDense(b *testing.B) {
+	v := newVM(b, roomy)
+	v.roots[0] = v.tree(21)
+	measure(b, v, true, 1<<21, "object", func() {})
+}
+
+func BenchmarkFullScattered(b *testing.B) {
+	v, random := newVM(b, roomy), rand.New(rand.NewPCG(1, 2))
+	v.oldTable(random, 400_000)
+	measure(b, v, true, 7*400_000, "object", func() { v.replaceChains(random, 100_000) })
+}

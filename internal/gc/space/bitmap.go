@@ -1,0 +1,110 @@
+package space
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// bitmapSpan is the number of bytes of heap that one word of a bitmap stands for.
+const bitmapSpan = 64 * object.Alignment
+
+// Bitmap has a bit for each word of the heap, so a Ref is the number of its object's first bit.
+type Bitmap struct{ base raw.Address }
+
+func (b Bitmap) word(r object.Ref) *uint64 { return raw.At[uint64](b.base + raw.Address(r/64)*8) }
+
+// IsSet reports whether r's bit is set.
+func (b Bitmap) IsSet(r object.Ref) bool { return *b.word(r)&(1<<(r%64)) != 0 }
+
+// Claim sets r's bit, and reports whether it was clear.
+func (b Bitmap) Claim(r object.Ref) bool {
+	word, bit := b.word(r), uint64(1)<<(r%64)
+	if *word&bit != 0 {
+		return false
+	}
+	*word |= bit
+	return true
+}
+
+// FillShort is Fill for the common object whose bits lie in one word, and is inlined. It returns false for any other.
+func (b Bitmap) FillShort(r, words object.Ref) bool {
+	if r%64+words >= 64 {
+		return false
+	}
+	*b.word(r) |= (1<<(words%64) - 1) << (r % 64)
+	return true
+}
+
+// Fill sets the bits of all of an object's words.
+func (b Bitmap) Fill(r, words object.Ref) {
+	for end := r + words; r < end; r = r&^63 + 64 {
+		*b.word(r) |= math.MaxUint64 >> ((64 - min(end-r, 64)) % 64) << (r % 64)
+	}
+}
+
+// NextSet returns the first address from a on whose bit is set, or end.
+func (b Bitmap) NextSet(a, end raw.Address) raw.Address { return b.next(a, end, 0) }
+
+// NextClear returns the first address from a on whose bit is clear, or end.
+func (b Bitmap) NextClear(a, end raw.Address) raw.Address { return b.next(a, end, math.MaxUint64) }
+
+func (b Bitmap) next(a, end raw.Address, invert uint64) raw.Address {
+	for ; a < end; a = a&^(bitmapSpan-1) + bitmapSpan {
+		r := object.RefAt(a)
+		if rest := (*b.word(r) ^ invert) >> (r % 64); rest != 0 {
+			return min(a+raw.Address(bits.TrailingZeros64(rest))*object.Alignment, end)
+		}
+	}
+	return end
+}
+
+// Discard clears the bits of a space's filled part, and gives their pages back.
+func (b Bitmap) Discard(r Range) { discardTable(b.base, 8, r) }
+
+// discardTable rounds outward to whole pages, which no two spaces share.
+func discardTable(base, entrySize raw.Address, r Range) {
+	if r.Size() > 0 {
+		first := (base + r.Start/bitmapSpan*entrySize) &^ (raw.PageSize - 1)
+		raw.Discard(first, int(raw.AlignUp(base+((r.End-1)/bitmapSpan+1)*entrySize, raw.PageSize)-first))
+	}
+}
+
+// Forwarding says where objects go when they slide together, without touching them. It needs a bitmap in which all words
+// of the live objects are set, and holds the new place of the first live word for each word of that bitmap.
+type Forwarding struct {
+	marks Bitmap
+	base  raw.Address
+}
+
+func (f Forwarding) entry(r object.Ref) *object.Ref {
+	return raw.At[object.Ref](f.base + raw.Address(r/64)*object.RefSize)
+}
+
+// Plan sends the live objects of from to the addresses that start at to, and returns their end there.
+func (f Forwarding) Plan(from Range, to raw.Address) raw.Address {
+	if from.Size() == 0 {
+		return to
+	}
+	r := object.RefAt(from.Start)
+	next := object.RefAt(to) - f.liveBefore(r)
+	for r &^= 63; r.Address() < from.End; r += 64 {
+		if live := *f.marks.word(r); live != 0 {
+			*f.entry(r) = next
+			next += object.Ref(bits.OnesCount64(live))
+		}
+	}
+	return next.Address()
+}
+
+func (f Forwarding) liveBefore(r object.Ref) object.Ref {
+	return object.Ref(bits.OnesCount64(*f.marks.word(r) & (1<<(r%64) - 1)))
+}
+
+// Of returns the new reference of a live object in a planned range.
+func (f Forwarding) Of(r object.Ref) object.Ref { return *f.entry(r) + f.liveBefore(r) }
+
+// Discard gives back the pages that planning a range has touched.
+func (f Forwarding) Discard(r Range) { discardTable(f.base, object.RefSize, r) }

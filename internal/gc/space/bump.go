@@ -1,0 +1,136 @@
+// Package space owns the parts of the heap and their side tables: bump-pointer spaces, the card table, the block offset
+// table and mark bitmaps. It knows addresses, and nothing of what objects hold.
+//
+// It imports only internal/memory. All memory is mapped once, and costs nothing until it is touched. Allocation and
+// the size queries are safe for concurrent use; all else needs the world stopped.
+package space
+
+import (
+	"sync/atomic"
+
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+const (
+	// Overrun is how far past an object's end a collector may read and write, so that it can copy in whole blocks.
+	Overrun = 32
+	// Poison fills freed memory on request. It faults when it is used as a header and, in most heaps, as a reference.
+	Poison object.Ref = 0x8000dead
+
+	hugePage = 2 * raw.MiB
+	// smallPart of each space keeps small pages, so that a small program pays only for what it touches.
+	smallPart = 4 * raw.MiB
+)
+
+// Range is the addresses from Start up to End.
+type Range struct{ Start, End raw.Address }
+
+// Size returns the length in bytes.
+func (r Range) Size() int { return int(r.End - r.Start) }
+
+// Contains reports whether a lies in the range.
+func (r Range) Contains(a raw.Address) bool { return a >= r.Start && a < r.End }
+
+// Bump is a contiguous space that is filled from the bottom.
+type Bump struct {
+	reserved        Range
+	start, top, end atomic.Uintptr
+	fresh           raw.Address // memory above both this and top is zero
+	poison          bool
+}
+
+func newBump(reserved Range, poison bool) *Bump {
+	s := &Bump{reserved: reserved, fresh: reserved.Start, poison: poison}
+	s.start.Store(uintptr(reserved.Start))
+	s.top.Store(uintptr(reserved.Start))
+	s.end.Store(uintptr(reserved.Start))
+	if reserved.Size() > smallPart {
+		raw.PreferHugePages(reserved.Start+smallPart, reserved.Size()-smallPart)
+	}
+	return s
+}
+
+// Reserved returns all the addresses that the space may ever use.
+func (s *Bump) Reserved() Range { return s.reserved }
+
+// Top returns where the next object goes.
+func (s *Bump) Top() raw.Address { return raw.Address(s.top.Load()) }
+
+// End returns where allocation stops. A collector may set the top beyond it.
+func (s *Bump) End() raw.Address { return raw.Address(s.end.Load()) }
+
+// Filled returns the part that has been handed out.
+func (s *Bump) Filled() Range { return Range{raw.Address(s.start.Load()), s.Top()} }
+
+// Used returns the bytes that have been handed out.
+func (s *Bump) Used() int { return max(s.Filled().Size(), 0) }
+
+// Capacity returns the size of the space, which is never less than Used.
+func (s *Bump) Capacity() int { return int(max(s.End(), s.Top()) - s.reserved.Start) }
+
+// Allocate returns zeroed memory of desired bytes, or the rest of the space if that is at least minimum bytes.
+// Otherwise it returns the zero Range.
+func (s *Bump) Allocate(minimum, desired int) Range {
+	for {
+		top := s.Top()
+		size := min(desired, int(s.End())-int(top))
+		if size < minimum {
+			return Range{}
+		}
+		end := top + raw.Address(size)
+		if !s.top.CompareAndSwap(uintptr(top), uintptr(end)) {
+			continue
+		}
+		if top < s.fresh {
+			clear(raw.Bytes(top, int(min(end, s.fresh)-top)))
+		}
+		return Range{top, end}
+	}
+}
+
+// SetTop records that a collector has filled the space up to top, and has freed what lies above.
+func (s *Bump) SetTop(top raw.Address) {
+	s.free(top)
+	s.fresh = max(s.fresh, top+Overrun)
+	s.top.Store(uintptr(top))
+}
+
+func (s *Bump) free(from raw.Address) {
+	filled := s.Filled()
+	s.fresh = max(s.fresh, filled.End)
+	if from = max(from, filled.Start); s.poison && from < filled.End {
+		words := raw.Slice[object.Ref](from, int(filled.End-from)/object.RefSize)
+		for i := range words {
+			words[i] = Poison
+		}
+	}
+}
+
+// Empty frees all objects.
+func (s *Bump) Empty() {
+	s.free(s.reserved.Start)
+	s.top.Store(uintptr(s.reserved.Start))
+	s.start.Store(uintptr(s.reserved.Start))
+}
+
+// SkipTo makes an empty space start at a, which keeps the poison below it in place.
+func (s *Bump) SkipTo(a raw.Address) {
+	s.top.Store(uintptr(a))
+	s.start.Store(uintptr(a))
+}
+
+// Resize sets the capacity, and gives the free pages beyond it back to the system.
+func (s *Bump) Resize(capacity int) {
+	s.end.Store(uintptr(s.reserved.Start) + uintptr(capacity))
+	s.Release(capacity)
+}
+
+// Release gives the free pages back to the system, except those in the first keep bytes.
+func (s *Bump) Release(keep int) {
+	from := raw.AlignUp(max(s.Top(), s.reserved.Start+raw.Address(keep)), raw.PageSize)
+	if from < s.fresh {
+		raw.Discard(from, int(raw.AlignUp(s.fresh, hugePage)-from))
+		s.fresh = from
+	}
+}

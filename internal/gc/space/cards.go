@@ -1,0 +1,87 @@
+package space
+
+import (
+	"math/bits"
+
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// CardSize is the number of bytes that a card stands for.
+const CardSize = 1 << object.CardShift
+
+// Cards is the card table. An old slot that refers to a young object is on a dirty card. Young cards mean nothing.
+type Cards struct {
+	// Base is the address of the card for address 0.
+	Base raw.Address
+}
+
+func (c Cards) card(a raw.Address) raw.Address { return c.Base + a/CardSize }
+
+// Dirty marks the card of a slot.
+func (c Cards) Dirty(slot raw.Address) { *raw.At[byte](c.card(slot)) = object.CardDirty }
+
+// IsDirty reports whether the card of a slot is marked.
+func (c Cards) IsDirty(slot raw.Address) bool { return *raw.At[byte](c.card(slot)) != object.CardClean }
+
+// Clean cleans all cards that overlap r.
+func (c Cards) Clean(r Range) {
+	raw.Discard(c.card(r.Start), int(c.card(r.End+CardSize-1)-c.card(r.Start)))
+}
+
+// TakeDirty finds the first run of dirty cards in r, which starts on a card, and cleans it. The result is empty if there
+// is none. A card that r covers only in part stays dirty, for the sake of the slots beyond r.
+func (c Cards) TakeDirty(r Range) Range {
+	card, end := c.card(r.Start), c.card(r.End+CardSize-1)
+	for ; card < end; card += 8 {
+		if eight := *raw.At[uint64](card); eight != 0 {
+			card += raw.Address(bits.TrailingZeros64(eight) / 8)
+			break
+		}
+	}
+	if card >= end || r.Start >= r.End {
+		return Range{r.End, r.End}
+	}
+	start := (card - c.Base) * CardSize
+	for ; card < end && *raw.At[byte](card) != object.CardClean; card++ {
+		if card < c.card(r.End) {
+			*raw.At[byte](card) = object.CardClean
+		}
+	}
+	return Range{start, min((card-c.Base)*CardSize, r.End)}
+}
+
+// Offsets is the block offset table, which finds the object that covers the first byte of a card.
+//
+// It has a byte for each card. A value below wordsPerCard is the number of words back to the object's start, and
+// wordsPerCard+n says to ask the card that lies 2^n cards back.
+type Offsets struct{ base raw.Address }
+
+const wordsPerCard = CardSize / object.Alignment
+
+// Record notes an object. Threads may record different objects at the same time.
+func (o Offsets) Record(start, end raw.Address) {
+	if (start-1)^(end-1) >= CardSize {
+		o.recordCards(start, end)
+	}
+}
+
+func (o Offsets) recordCards(start, end raw.Address) {
+	first := raw.AlignUp(start, CardSize)
+	entries := raw.Bytes(o.base+first/CardSize, int((end-1-first)/CardSize)+1)
+	entries[0] = byte((first - start) / object.Alignment)
+	for i := 1; i < len(entries); i++ {
+		entries[i] = byte(wordsPerCard + bits.Len(uint(i)) - 1)
+	}
+}
+
+// Covering returns the start of the object that covers card, the address of a card's first byte.
+func (o Offsets) Covering(card raw.Address) raw.Address {
+	for {
+		entry := raw.Address(*raw.At[byte](o.base + card/CardSize))
+		if entry < wordsPerCard {
+			return card - entry*object.Alignment
+		}
+		card -= CardSize << (entry % wordsPerCard)
+	}
+}
