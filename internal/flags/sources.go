@@ -55,8 +55,9 @@ const (
 // withFiles replaces each options file with its options, and puts those of a settings file first.
 func withFiles(arguments []string) ([]string, error) {
 	var first, all []string
+	var err error
 	for _, argument := range arguments {
-		found, err := []string{argument}, error(nil)
+		found := []string{argument}
 		if path, ok := strings.CutPrefix(argument, optionsFile); ok {
 			if found, err = readOptionsFile(path); err != nil {
 				return nil, err

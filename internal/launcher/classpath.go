@@ -1,0 +1,93 @@
+package launcher
+
+import (
+	"archive/zip"
+	"bufio"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+)
+
+// expandWildcards replaces each FOLDER/* in a class path with the jars in that folder, if it has any.
+func expandWildcards(classPath string) string {
+	if !strings.Contains(classPath, "*") {
+		return classPath
+	}
+	entries := strings.Split(classPath, ":")
+	for i, entry := range entries {
+		folder, ok := strings.CutSuffix(entry, "*")
+		if ok && (folder == "" || strings.HasSuffix(folder, "/")) && !exists(entry) {
+			if jars := jarsIn(folder); len(jars) > 0 {
+				entries[i] = strings.Join(jars, ":")
+			}
+		}
+	}
+	return strings.Join(entries, ":")
+}
+
+// jarsIn keeps the folder's own order, as java does, so that the same one of two rival classes wins.
+func jarsIn(folder string) []string {
+	dir, err := os.Open(folder + ".")
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0) // as in java, what can't be read isn't on the path
+	var jars []string
+	for _, name := range names {
+		if (strings.HasSuffix(name, ".jar") || strings.HasSuffix(name, ".JAR")) && !strings.Contains(name, ":") {
+			jars = append(jars, folder+name)
+		}
+	}
+	return jars
+}
+
+// checkJar finds a missing or damaged jar before the VM starts.
+func checkJar(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("Error: Unable to access jarfile %s", path)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !isLargeArchive(file, info.Size()) && !hasSoundManifest(file, info.Size()) {
+		return fmt.Errorf("Error: Invalid or corrupt jarfile %s", path)
+	}
+	return nil
+}
+
+// isLargeArchive reports whether a file ends with the record of a zip file that has many entries. Listing
+// those would slow every start, so the library, which lists them anyway, is left to find any other fault.
+func isLargeArchive(file io.ReaderAt, size int64) bool {
+	const manyEntries = 500
+	var end [22]byte
+	_, err := file.ReadAt(end[:], size-int64(len(end)))
+	return err == nil && string(end[:4]) == "PK\x05\x06" && binary.LittleEndian.Uint16(end[10:]) > manyEntries
+}
+
+// hasSoundManifest reports whether a file is a zip file with a manifest whose main section is all headers.
+func hasSoundManifest(file io.ReaderAt, size int64) bool {
+	archive, _ := zip.NewReader(file, size) // an archive that comes with an error has only unusual names
+	if archive == nil {
+		return false
+	}
+	i := slices.IndexFunc(archive.File, func(f *zip.File) bool { return strings.EqualFold(f.Name, "META-INF/MANIFEST.MF") })
+	if i < 0 {
+		return false
+	}
+	archive.File[i].CRC32 = 0 // java doesn't compare it
+	manifest, err := archive.File[i].Open()
+	if err != nil {
+		return false
+	}
+	defer manifest.Close()
+	// A header's name may not be split over lines. The library judges a line that is too long to scan.
+	for lines := bufio.NewScanner(manifest); lines.Scan() && lines.Text() != ""; {
+		if line := lines.Text(); line[0] != ' ' && !strings.Contains(line, ":") {
+			return false
+		}
+	}
+	return true
+}
