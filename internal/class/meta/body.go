@@ -51,8 +51,8 @@ const (
 //	ldc                bits, or a handle                      upper bits
 type Site struct {
 	Target uint32
-	Holder Near[Class]
 	Extra  uint32
+	Holder Near[Class]
 	Index  uint16 // in the constant pool
 	Slots  uint8  // of a call: the slots that it takes from the operand stack
 	State  SiteState
