@@ -7,7 +7,7 @@ import (
 )
 
 // markBatch is how many objects are fetched from memory together.
-const markBatch = 16
+const markBatch = 256
 
 // root is a slot outside the heap with the value that it had, so that a slot that is offered twice is still moved once.
 type root struct {
@@ -26,6 +26,10 @@ type Marking struct {
 	roots      []root
 	domains    []bool
 	newDomains []object.Domain // live, with roots that are yet to be visited
+	batch      [markBatch]struct {
+		ref    object.Ref
+		header object.Header
+	}
 }
 
 // Mark sets the bits of all words of the live objects in g.Marks. It processes references and clears dead weak roots.
@@ -104,10 +108,7 @@ func (m *Marking) finish() {
 
 // drain scans the stacked objects in batches. It loads a batch's headers first, so that the cache misses overlap.
 func (m *Marking) drain() {
-	var batch [markBatch]struct {
-		ref    object.Ref
-		header object.Header
-	}
+	batch := &m.batch
 	for m.sp != m.bottom {
 		n := min((m.sp-m.bottom)/object.RefSize, markBatch)
 		m.sp -= n * object.RefSize
