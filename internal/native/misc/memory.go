@@ -1,0 +1,89 @@
+package misc
+
+import (
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+// Memory comes from the C library, because JNI code may free what Unsafe allocates, and the other way round.
+var libc = sync.OnceValue(func() (f struct{ malloc, realloc, free raw.Address }) {
+	f.malloc, f.realloc, f.free = thread.Libc("malloc"), thread.Libc("realloc"), thread.Libc("free")
+	return f
+})
+
+func allocateMemory(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	return thread.Long(t.CallC(libc().malloc, a.Skip(1).Word())), nil
+}
+
+func reallocateMemory(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	return thread.Long(t.CallC(libc().realloc, a.Skip(1).Word(), a.Word())), nil
+}
+
+func freeMemory(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	t.CallC(libc().free, a.Skip(1).Word())
+	return thread.Void, nil
+}
+
+// readAddress reads a base and an offset. With a null base, the offset is the address.
+func readAddress(a *thread.Args) raw.Address { return a.Handle().Ref().Address() + a.Address() }
+
+// guarded runs an access to memory that may be a mapping of a file that has been cut short.
+func guarded(access func()) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case interface{ Addr() uintptr }:
+			err = throw.Internal.New("a fault occurred in an unsafe memory access operation")
+		default:
+			panic(cause)
+		}
+	}()
+	access()
+	return nil
+}
+
+func setMemory(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	to, n, value := readAddress(a.Skip(1)), int(a.Long()), byte(a.Int())
+	return thread.Void, guarded(func() { fill(raw.Bytes(to, n), value) })
+}
+
+func fill(b []byte, value byte) {
+	if value == 0 || len(b) == 0 {
+		clear(b)
+		return
+	}
+	const block = 16 * raw.KiB // what is copied from stays in the cache
+	b[0] = value
+	for done := 1; done < len(b); {
+		done += copy(b[done:], b[:min(done, block)])
+	}
+}
+
+func copyMemory(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	from, to, n := readAddress(a.Skip(1)), readAddress(a), int(a.Long())
+	return thread.Void, guarded(func() { copy(raw.Bytes(to, n), raw.Bytes(from, n)) })
+}
+
+func copySwapMemory(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	from, to, n, size := readAddress(a.Skip(1)), readAddress(a), int(a.Long()), int(a.Long())
+	return thread.Void, guarded(func() { copySwapped(raw.Bytes(to, n), raw.Bytes(from, n), size) })
+}
+
+// copySwapped copies elements of a size, and reverses the bytes of each. The two ranges may overlap.
+func copySwapped(to, from []byte, size int) {
+	copy(to, from)
+	for element := range slices.Chunk(to, size) {
+		slices.Reverse(element)
+	}
+}
+
+// writeback is out of the library's reach while UnsafeConstants gives a cache line size of 0.
+func writeback(*thread.Thread, *thread.Args) (thread.Value, error) {
+	return thread.Void, throw.UnsupportedOperation.New("writebackMemory not enabled!")
+}

@@ -1,0 +1,58 @@
+package misc
+
+import (
+	"bytes"
+	"os"
+	"slices"
+	"syscall"
+	"testing"
+
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+func TestFill(t *testing.T) {
+	for _, n := range []int{0, 1, 2, 7, 16*raw.KiB + 1, 100_000} {
+		for _, value := range []byte{0, 0xa5} {
+			b := bytes.Repeat([]byte{1}, n+2)
+			fill(b[1:n+1], value)
+			if want := slices.Concat([]byte{1}, bytes.Repeat([]byte{value}, n), []byte{1}); !bytes.Equal(b, want) {
+				t.Errorf("filling %d bytes with %#x gave other bytes", n, value)
+			}
+		}
+	}
+}
+
+func TestCopySwappedOverlapping(t *testing.T) {
+	for _, c := range []struct {
+		to, from, size int
+		want           string
+	}{
+		{0, 0, 8, "hgfedcbaij"},
+		{2, 0, 2, "abbadcfehg"},
+		{0, 1, 4, "edcbihgfij"},
+	} {
+		b := []byte("abcdefghij")
+		if copySwapped(b[c.to:c.to+8], b[c.from:c.from+8], c.size); string(b) != c.want {
+			t.Errorf("%+v: got %s", c, b)
+		}
+	}
+}
+
+func TestTruncatedMappingIsInternalError(t *testing.T) {
+	file, err := os.Create(t.TempDir() + "/empty")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	mapping, err := syscall.Mmap(int(file.Fd()), 0, raw.PageSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = syscall.Munmap(mapping) }()
+	for _, access := range []func(){func() { fill(mapping, 0) }, func() { copy(make([]byte, 100), mapping) }} {
+		if e, ok := guarded(access).(*throw.Error); !ok || e.Class != throw.Internal {
+			t.Errorf("got %v, want an InternalError", e)
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package misc
+
+import (
+	"strings"
+
+	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+// supportsCX8 says that a long can be compared and swapped without a lock, as on every x86-64 processor.
+func supportsCX8(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Bool(true), nil }
+
+// temporaryDirectory is where tools look for a VM's files, so it doesn't follow java.io.tmpdir.
+func temporaryDirectory(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	path, err := lang.NewString(t, "/tmp")
+	return thread.Object(path), err
+}
+
+func initAgentProperties(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	properties := thread.Object(a.Handle())
+	command, _ := config.Options.Property("sun.java.command")
+	for _, p := range [...][2]string{
+		{"sun.java.command", command},
+		{"sun.jvm.flags", ""},
+		{"sun.jvm.args", strings.Join(config.Options.Arguments, " ")},
+	} {
+		key, err := lang.NewString(t, p[0])
+		if err != nil {
+			return thread.Void, err
+		}
+		value, err := lang.NewString(t, p[1])
+		if err != nil {
+			return thread.Void, err
+		}
+		const put = "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"
+		if _, err := lang.Invoke(t, "put", put, properties, thread.Object(key), thread.Object(value)); err != nil {
+			return thread.Void, err
+		}
+	}
+	return properties, nil
+}

@@ -1,0 +1,62 @@
+// Package misc implements the natives of jdk.internal.misc.Unsafe that aren't generated code, and those of Perf,
+// ScopedMemoryAccess and VMSupport.
+//
+// It imports load, frame and jvm. An offset that it gives out counts bytes from the start of an object, and the base of
+// a static field is its class's mirror.
+package misc
+
+import (
+	"github.com/kopi-jvm/kopi/internal/native"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+// Table returns the package's native functions.
+func Table() native.Table {
+	const unsafe, perf, scoped = "jdk/internal/misc/Unsafe", "jdk/internal/perf/Perf", "jdk/internal/misc/ScopedMemoryAccess"
+	return native.Table{
+		Exports: []native.Export{
+			{Name: "JVM_SupportsCX8", Caller: thread.FromC, Func: supportsCX8},
+			{Name: "JVM_InitAgentProperties", Caller: thread.FromEnv, Func: initAgentProperties},
+			{Name: "JVM_GetTemporaryDirectory", Caller: thread.FromEnv, Func: temporaryDirectory},
+		},
+		Builtins: []native.Builtin{
+			{Class: unsafe, Name: "registerNatives", Func: nothing},
+			{Class: unsafe, Name: "allocateInstance", Func: onClass(allocateInstance)},
+			{Class: unsafe, Name: "shouldBeInitialized0", Func: onClass(shouldBeInitialized)},
+			{Class: unsafe, Name: "ensureClassInitialized0", Func: onClass(ensureInitialized)},
+			{Class: unsafe, Name: "arrayBaseOffset0", Func: onClass(arrayBaseOffset)},
+			{Class: unsafe, Name: "arrayIndexScale0", Func: onClass(arrayIndexScale)},
+			{Class: unsafe, Name: "objectFieldOffset0", Func: onField(false, fieldOffset)},
+			{Class: unsafe, Name: "staticFieldOffset0", Func: onField(true, fieldOffset)},
+			{Class: unsafe, Name: "staticFieldBase0", Func: onField(true, fieldBase)},
+			{Class: unsafe, Name: "objectFieldOffset1", Func: namedFieldOffset},
+			{Class: unsafe, Name: "defineClass0", Func: defineClass},
+			{Class: unsafe, Name: "throwException", Func: throwException},
+			{Class: unsafe, Name: "getUncompressedObject", Func: uncompressedObject},
+			{Class: unsafe, Name: "getLoadAverage0", Func: loadAverage},
+			{Class: unsafe, Name: "allocateMemory0", Func: allocateMemory},
+			{Class: unsafe, Name: "reallocateMemory0", Func: reallocateMemory},
+			{Class: unsafe, Name: "freeMemory0", Func: freeMemory},
+			{Class: unsafe, Name: "setMemory0", Func: setMemory},
+			{Class: unsafe, Name: "copyMemory0", Func: copyMemory},
+			{Class: unsafe, Name: "copySwapMemory0", Func: copySwapMemory},
+			{Class: unsafe, Name: "writeback0", Func: writeback},
+			{Class: unsafe, Name: "writebackPreSync0", Func: writeback},
+			{Class: unsafe, Name: "writebackPostSync0", Func: writeback},
+
+			{Class: perf, Name: "registerNatives", Func: nothing},
+			{Class: perf, Name: "attach", Func: attach},
+			{Class: perf, Name: "attach0", Func: attach},
+			{Class: perf, Name: "detach", Func: nothing},
+			{Class: perf, Name: "createLong", Func: createLong},
+			{Class: perf, Name: "createByteArray", Func: createByteArray},
+			{Class: perf, Name: "highResCounter", Func: highResCounter},
+			{Class: perf, Name: "highResFrequency", Func: highResFrequency},
+
+			{Class: scoped, Name: "registerNatives", Func: nothing},
+			{Class: scoped, Name: "closeScope0", Func: closeScope},
+		},
+	}
+}
+
+func nothing(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Void, nil }
