@@ -1,0 +1,95 @@
+package launcher
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/kopi-jvm/kopi"
+	"github.com/kopi-jvm/kopi/internal/flags"
+	"github.com/kopi-jvm/kopi/internal/native"
+	"github.com/kopi-jvm/kopi/internal/vm"
+)
+
+// newestFeature is the JDK for which a command line is read when none is found.
+const newestFeature = 25
+
+// Main does what the arguments after the command's name ask for, and ends the process. The calling goroutine is Java's
+// main thread, which saves starting one.
+func Main(args []string) {
+	tuneGo()
+	status := 0
+	if err := run(args); err != nil {
+		report(err)
+		status = 1
+	}
+	native.Exit(status)
+}
+
+// errReported is a failure that the user already knows of.
+var errReported = errors.New("reported")
+
+func report(err error) {
+	switch err.(type) {
+	case flags.InitializationError:
+		fmt.Println(err)
+	case kopi.UncaughtError:
+	default:
+		if err != errReported && err != vm.ErrBootLayer {
+			fmt.Fprintln(os.Stderr, err)
+		}
+	}
+}
+
+func run(args []string) error {
+	jdk, err := kopi.FindJDK("")
+	if err != nil {
+		if c, _ := Parse(args, os.Getenv, newestFeature); c != nil && (c.Action == Help || c.Action == ExtraHelp) {
+			return c.printHelp()
+		}
+		return fmt.Errorf("Error: %w", err)
+	}
+	c, err := Parse(args, os.Getenv, jdk.Feature())
+	if err != nil {
+		return err
+	}
+	for _, notice := range c.Notices {
+		fmt.Fprintln(os.Stderr, notice)
+	}
+	if c.Action == FullVersion {
+		c.printFullVersion(jdk)
+		return nil
+	}
+	machine, err := kopi.Start(jdk, c.VMArguments...)
+	if _, ok := err.(flags.InitializationError); ok || err == vm.ErrBootLayer {
+		return err
+	} else if err != nil {
+		return fmt.Errorf("%w\n%s", err, CreationFailed)
+	}
+	err = c.perform(machine)
+	if ending := machine.Shutdown(); ending != nil {
+		// A program that leaves the heap full still ends with its own status.
+		fmt.Fprintln(os.Stderr, "Error: Could not run the shutdown hooks:", ending)
+	}
+	return err
+}
+
+func (c *Command) perform(machine *kopi.VM) error {
+	if err := vm.Do(c.printReports); err != nil {
+		return err
+	}
+	switch c.Action {
+	case Run, DryRun:
+		// A source file is run by a main class of the compiler's module.
+		origin := [...]kopi.Origin{Class: kopi.FromClassPath, Jar: kopi.FromJar, Module: kopi.FromModule, Source: kopi.FromModule}[c.Mode]
+		main, err := machine.LoadMain(origin, c.Target)
+		if err != nil || c.Action == DryRun {
+			return err
+		}
+		return main.Run(c.Arguments...)
+	case NoTarget, Help, ExtraHelp:
+		return c.printHelp()
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,150 @@
+// Package system holds the natives through which the library asks about the VM and its process: properties, time,
+// memory, references, class data sharing and halting.
+//
+// It imports config, host, heap, load, lang and thread, and native for the form of its table and to exit.
+package system
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/heap"
+	"github.com/kopi-jvm/kopi/internal/host"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/native"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+// Table returns the package's native functions.
+func Table() native.Table {
+	env := func(name string, f thread.Func) native.Export {
+		return native.Export{Name: name, Caller: thread.FromEnv, Func: f}
+	}
+	plain := func(name string, f thread.Func) native.Export {
+		return native.Export{Name: name, Caller: thread.FromC, Func: f}
+	}
+	return native.Table{Exports: []native.Export{
+		env("JVM_GetProperties", getProperties),
+		env("JVM_GetVmArguments", getVMArguments),
+		env("JVM_GetTemporaryDirectory", temporaryDirectory),
+
+		env("JVM_CurrentTimeMillis", long(func() int64 { return time.Now().UnixMilli() })),
+		env("JVM_NanoTime", long(nanoTime)),
+		env("JVM_GetNanoTimeAdjustment", getNanoTimeAdjustment),
+
+		plain("JVM_TotalMemory", long(func() uint64 { return heap.Java.Committed() })),
+		plain("JVM_FreeMemory", long(freeMemory)),
+		plain("JVM_MaxMemory", long(func() uint64 { return heap.Java.Max() })),
+		plain("JVM_MaxObjectInspectionAge", long(millisSinceFullCollection)),
+		plain("JVM_GC", collect),
+
+		plain("JVM_BeforeHalt", nothing), // no part of the VM has output to finish
+		plain("JVM_Halt", halt),
+
+		plain("JVM_ActiveProcessorCount", activeProcessorCount),
+		plain("JVM_IsUseContainerSupport", boolean(func() bool { return config.Options.UseContainerSupport })),
+		plain("JVM_IsContainerized", boolean(func() bool { return config.Options.UseContainerSupport && host.Containerized() })),
+		plain("JVM_IsPreviewEnabled", boolean(func() bool { return config.Options.EnablePreview })),
+		plain("JVM_IsFinalizationEnabled", boolean(func() bool { return config.Options.Finalization })),
+		plain("JVM_SupportsCX8", boolean(func() bool { return true })),
+		plain("JVM_IsForeignLinkerSupported", nothing),
+		plain("JVM_IsStaticallyLinked", nothing),
+
+		env("JVM_GetAndClearReferencePendingList", takePendingReferences),
+		env("JVM_HasReferencePendingList", boolean(func() bool { return heap.Java.HasPending() })),
+		env("JVM_WaitForReferencePendingList", awaitPendingReferences),
+		env("JVM_ReferenceRefersTo", refersTo),
+		env("JVM_PhantomReferenceRefersTo", refersTo),
+		env("JVM_ReferenceClear", clearReference),
+		env("JVM_ReportFinalizationComplete", nothing), // only feeds statistics
+
+		// There is no shared archive, and none is being made.
+		env("JVM_IsSharingEnabled", nothing),
+		env("JVM_IsCDSDumpingEnabled", nothing),
+		env("JVM_IsDumpingClassList", nothing),
+		plain("JVM_GetCDSConfigStatus", nothing),
+		plain("JVM_GetRandomSeedForDumping", nothing),
+		env("JVM_InitializeFromArchive", nothing),
+		env("JVM_NeedsClassInitBarrierForCDS", nothing),
+		env("JVM_LogLambdaFormInvoker", nothing),
+		env("JVM_RegisterLambdaProxyClassForArchiving", nothing),
+		env("JVM_LookupLambdaProxyClassFromArchive", nothing),
+		env("JVM_DefineArchivedModules", noArchive),
+		env("JVM_DumpClassListToFile", noArchive),
+		env("JVM_DumpDynamicArchive", noArchive),
+	}}
+}
+
+// nothing is a function that has no work to do, or whose answer is false, zero or null.
+func nothing(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Void, nil }
+
+func long[T int64 | uint64](get func() T) thread.Func {
+	return func(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Long(get()), nil }
+}
+
+func boolean(get func() bool) thread.Func {
+	return func(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Bool(get()), nil }
+}
+
+func noArchive(*thread.Thread, *thread.Args) (thread.Value, error) {
+	return thread.Void, throw.UnsupportedOperation.New("Kopi has no class data sharing archive")
+}
+
+// temporaryDirectory is where tools look for a VM's files, whatever java.io.tmpdir says.
+func temporaryDirectory(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	path, err := lang.NewString(t, "/tmp")
+	return thread.Object(path), err
+}
+
+// nanoTime must have the origin of generated code's fast path, which Go's monotonic clock hides.
+func nanoTime() int64 {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // this clock always exists
+	return now.Nano()
+}
+
+func getNanoTimeAdjustment(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	return thread.Long(nanosSince(a.Skip(1).Long(), time.Now())), nil
+}
+
+// nanosSince returns the time since a second of the Unix era, or -1 if that is 2^32 seconds away or more.
+func nanosSince(second int64, now time.Time) int64 {
+	const reach = 1 << 32
+	if second <= now.Unix()-reach || second >= now.Unix()+reach {
+		return -1
+	}
+	return now.Sub(time.Unix(second, 0)).Nanoseconds()
+}
+
+func freeMemory() uint64 {
+	used := heap.Java.Used()
+	return max(heap.Java.Committed(), used) - used
+}
+
+func millisSinceFullCollection() int64 {
+	last := heap.Java.LastFull()
+	if last.IsZero() {
+		last = config.Start
+	}
+	return time.Since(last).Milliseconds()
+}
+
+func collect(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	if !config.Options.DisableExplicitGC {
+		heap.Collect(t, true, "System.gc()")
+	}
+	return thread.Void, nil
+}
+
+func halt(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	status := a.Int()
+	t.Block(func() { native.Exit(status) })
+	return thread.Void, nil
+}
+
+func activeProcessorCount(*thread.Thread, *thread.Args) (thread.Value, error) {
+	return thread.Int(host.Processors(config.Options)), nil
+}

@@ -1,0 +1,181 @@
+// Package vm puts the parts together: it boots the class library, runs a main class, and shuts down.
+//
+// It imports every other part but the launcher. There is one VM in a process. The goroutine that starts it is Java's
+// main thread, and makes all later calls here. Between those calls it counts as blocked, so collections go on.
+package vm
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/engine"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/exception"
+	"github.com/kopi-jvm/kopi/internal/flags"
+	"github.com/kopi-jvm/kopi/internal/gc"
+	"github.com/kopi-jvm/kopi/internal/heap"
+	"github.com/kopi-jvm/kopi/internal/host"
+	"github.com/kopi-jvm/kopi/internal/invoke"
+	"github.com/kopi-jvm/kopi/internal/jdk"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
+	"github.com/kopi-jvm/kopi/internal/native"
+	"github.com/kopi-jvm/kopi/internal/native/jni"
+	"github.com/kopi-jvm/kopi/internal/native/threads"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+var (
+	started    atomic.Bool
+	mainThread *thread.Thread // nil unless the VM runs
+)
+
+// ErrBootLayer says that the module system could not start. The library has printed why.
+var ErrBootLayer = errors.New("the boot layer of modules could not be made")
+
+var errNotRunning = errors.New("the Java virtual machine is not running")
+
+// Start boots the VM. Apart from ErrBootLayer, a failure to boot is a flags.InitializationError.
+func Start(j *jdk.JDK, o *flags.Options) error {
+	if started.Swap(true) {
+		return errors.New("a process can start only one Java virtual machine")
+	}
+	config.JDK, config.Options, config.Start = j, o, time.Now()
+	lang.Feature = j.Feature
+	t, err := assemble(o)
+	if err != nil {
+		return initializationError(err.Error())
+	}
+	defer threads.Guard(t)
+	threads.Enter(t)
+	defer t.State.Store(thread.Blocked)
+	defer t.Release(t.Mark())
+	switch err := boot(t); err {
+	case nil:
+		mainThread = t
+		return nil
+	case ErrBootLayer:
+		return err
+	default:
+		return initializationError(describe(t, err))
+	}
+}
+
+func initializationError(reason string) error {
+	if !strings.HasPrefix(reason, "java.") {
+		reason = strings.ToUpper(reason[:1]) + reason[1:]
+	}
+	return flags.InitializationError(reason)
+}
+
+// assemble sets up all that needs no class, and makes the main thread.
+func assemble(o *flags.Options) (*thread.Thread, error) {
+	defer threads.Guard(nil)
+	thread.Hooks.Fatal, thread.Hooks.Raise = crash, exception.Raise
+	if o.GCStressInterval != 0 {
+		thread.Hooks.Stress = heap.Stress
+	}
+	switch {
+	case len(o.JavaAgents) > 0:
+		return nil, errors.New("Kopi does not support -javaagent")
+	case o.ManagementServer:
+		return nil, errors.New("Kopi does not support the JMX agent, which a -Dcom.sun.management property asks for")
+	}
+	if err := metaspace.Init(o.MaxMetaspaceSize); err != nil {
+		return nil, err
+	}
+	if err := code.Init(int(o.ReservedCodeCacheSize)); err != nil {
+		return nil, err
+	}
+	if err := heap.Init(heapConfig(o), roots{}, o.GCStressInterval); err != nil {
+		return nil, err
+	}
+	if o.VerboseGC {
+		logLine("gc", "Using Serial")
+	}
+	if err := engine.Init(engine.Hooks{BindNative: native.Bind, Constant: invoke.Constant, LinkCall: invoke.LinkCall}); err != nil {
+		return nil, err
+	}
+	jni.Init()
+	return thread.New(int(o.ThreadStackSize))
+}
+
+func heapConfig(o *flags.Options) gc.Config {
+	c := gc.Config{
+		Memory:          host.Memory(o),
+		InitialHeapSize: o.InitialHeapSize, MaxHeapSize: o.MaxHeapSize,
+		NewSize: o.NewSize, MaxNewSize: o.MaxNewSize,
+		SurvivorRatio: o.SurvivorRatio, NewRatio: o.NewRatio,
+		PretenureSizeThreshold:  o.PretenureSizeThreshold,
+		MaxTenuringThreshold:    cmp.Or(o.MaxTenuringThreshold, gc.ExplicitZero),
+		SoftRefLRUPolicyMSPerMB: cmp.Or(o.SoftRefLRUPolicyMSPerMB, gc.ExplicitZero),
+		Verify:                  o.VerifyAfterGC,
+	}
+	// Unless the user chose a share of memory, the collector's own defaults give a smaller footprint.
+	defaults := flags.Default()
+	if o.MaxRAMPercentage != defaults.MaxRAMPercentage {
+		c.MaxRAMPercentage = o.MaxRAMPercentage
+	}
+	if o.InitialRAMPercentage != defaults.InitialRAMPercentage {
+		c.InitialRAMPercentage = o.InitialRAMPercentage
+	}
+	if o.VerboseGC {
+		c.Log = logCollection
+	}
+	return c
+}
+
+// UncaughtError describes an exception that has gone to the main thread's uncaught exception handler.
+type UncaughtError string
+
+func (e UncaughtError) Error() string { return string(e) }
+
+// Do runs f on the main thread, and frees its local handles. An exception becomes an UncaughtError.
+func Do(f func(*thread.Thread) error) error {
+	t := mainThread
+	if t == nil {
+		return errNotRunning
+	}
+	defer threads.Guard(t)
+	t.Unblock()
+	mark := t.Mark()
+	err := f(t)
+	if err != nil {
+		uncaught := t.Catch(err)
+		err = UncaughtError(lang.Describe(uncaught.Ref()))
+		threads.DispatchUncaught(t, uncaught)
+	}
+	t.Release(mark)
+	t.State.Store(thread.Blocked)
+	return err
+}
+
+// Shutdown ends the main thread, waits for the other threads that aren't daemons, and runs the shutdown hooks.
+func Shutdown() error {
+	t := mainThread
+	if t == nil {
+		return errNotRunning
+	}
+	mainThread = nil
+	defer threads.Guard(t)
+	t.Unblock()
+	threads.Detach(t)
+
+	last, err := threads.Attach("DestroyJavaVM", handle.Null, false)
+	if err != nil {
+		return err
+	}
+	defer threads.Guard(last)
+	threads.AwaitOthers(last)
+	if _, err = load.CallStatic(last, "java/lang/Shutdown", "shutdown", "()V"); err != nil {
+		err = errors.New(describe(last, err))
+	}
+	last.State.Store(thread.Blocked)
+	return err
+}
