@@ -19,12 +19,13 @@ import (
 func cgocall(fn uintptr, arg unsafe.Pointer) int32
 
 // Entry points in switch_amd64.s.
-var resumePC, startPC, suspendPC, fromEnvPC, fromAnyPC uintptr
+var resumePC, startPC, suspendPC, fromEnvPC, fromAnyPC, rebindPC uintptr
 
 // Read by switch_amd64.s.
 var (
 	threadKey          uintptr
 	pthreadGetspecific uintptr
+	setspecificPC      uintptr
 )
 
 // Func is a service. If it returns an error, that becomes the thread's pending exception. The result is still passed on.
@@ -43,6 +44,9 @@ const (
 	FromJava Caller = iota // generated code, with the thread in its register and the arguments as for C
 	FromEnv                // C code whose first argument is a JNIEnv
 	FromC                  // any other C code, on a Java thread
+	// FromAnyThread is C code on any thread. The service can't throw, and returns no object. Its thread is nil if Java
+	// doesn't know it, and is still in native code if it IsOutside.
+	FromAnyThread
 )
 
 type service struct {
@@ -68,7 +72,7 @@ func Register(caller Caller, f Func) Service {
 // Entry returns the code that carries a request to Go. It takes the Service in the result register, and for the rest
 // it is the C function that the caller called. FromJava's keeps the callee-saved registers but takes no floats.
 func (c Caller) Entry() raw.Address {
-	return raw.Address([...]uintptr{FromJava: suspendPC, FromEnv: fromEnvPC, FromC: fromAnyPC}[c])
+	return raw.Address([...]uintptr{FromJava: suspendPC, FromEnv: fromEnvPC, FromC: fromAnyPC, FromAnyThread: fromAnyPC}[c])
 }
 
 // Offsets in the words that suspend leaves on the stack.
@@ -98,7 +102,7 @@ func (t *Thread) Run(code raw.Address, args ...uint64) uint64 {
 			t.sp = outer
 			return t.result
 		}
-		t.result = t.serve(&(*services.table.Load())[t.request])
+		t.result = t.serve(&(*services.table.Load())[t.request], t.sp+savedBytes+8)
 	}
 }
 
@@ -110,7 +114,11 @@ func (t *Thread) CallC(function raw.Address, args ...uint64) uint64 {
 	return result
 }
 
-func (t *Thread) serve(s *service) uint64 {
+func argsFromC(registers raw.Address) Args {
+	return Args{float: integerBytes, registers: registers, stack: registers + cFrame}
+}
+
+func (t *Thread) serve(s *service, registers raw.Address) uint64 {
 	if t.depth == len(t.args) {
 		t.args = append(t.args, new(Args))
 	}
@@ -120,14 +128,15 @@ func (t *Thread) serve(s *service) uint64 {
 
 	fromC := s.caller != FromJava
 	if fromC {
-		t.Unblock()
-		registers := t.sp + savedBytes + 8
-		*args = Args{float: integerBytes, registers: registers, stack: registers + cFrame}
+		if t.Critical == 0 {
+			t.Unblock()
+		}
+		*args = argsFromC(registers)
 		if s.caller == FromEnv {
 			args.integer = 8
 		}
 	} else {
-		*args = Args{registers: t.sp + savedBytes + 8}
+		*args = Args{registers: registers}
 	}
 
 	outer := t.Scope
@@ -144,7 +153,7 @@ func (t *Thread) serve(s *service) uint64 {
 			result.Bits = uint64(t.Handle(r))
 		}
 	}
-	if fromC {
+	if fromC && t.Critical == 0 {
 		t.State.Store(InNative)
 	}
 	return result.Bits
@@ -160,9 +169,10 @@ func Libc(name string) raw.Address {
 }
 
 var pthreadSetspecific = sync.OnceValue(func() raw.Address {
-	purego.SyscallN(uintptr(Libc("pthread_key_create")), uintptr(unsafe.Pointer(&threadKey)), 0)
+	purego.SyscallN(uintptr(Libc("pthread_key_create")), uintptr(unsafe.Pointer(&threadKey)), rebindPC)
 	pthreadGetspecific = uintptr(Libc("pthread_getspecific"))
-	return Libc("pthread_setspecific")
+	setspecificPC = uintptr(Libc("pthread_setspecific"))
+	return raw.Address(setspecificPC)
 })
 
 // bind lets C code that has no JNIEnv find the thread.

@@ -8,6 +8,7 @@
 #define SAVE_ARGUMENTS LEAQ -184(SP), SP; SAVE_INTEGERS; \
 	MOVQ X0, 48(SP); MOVQ X1, 64(SP); MOVQ X2, 80(SP); MOVQ X3, 96(SP); \
 	MOVQ X4, 112(SP); MOVQ X5, 128(SP); MOVQ X6, 144(SP); MOVQ X7, 160(SP); MOVQ R15, 176(SP)
+#define VISIT MOVQ R15, DI; MOVL AX, SI; MOVQ SP, DX; MOVQ ·visitPC(SB), AX; CALL AX
 #define RETURN_TO_C MOVQ AX, X0; MOVQ 176(SP), R15; LEAQ 184(SP), SP; RET
 
 // resume(t *Thread) leaves the Go side and continues on the thread's own stack.
@@ -56,10 +57,16 @@ TEXT suspend<>(SB), NOSPLIT|NOFRAME, $0
 TEXT fromEnv<>(SB), NOSPLIT|NOFRAME, $0
 	SAVE_ARGUMENTS
 	LEAQ -Thread_Env(DI), R15
+	CMPQ Thread_goSP(R15), $0
+	JEQ  foreign
 	CALL leave<>(SB)
 	RETURN_TO_C
 
-// fromAny finds the thread in thread-local storage. On a thread that Java doesn't know, it traps.
+foreign:
+	VISIT
+	RETURN_TO_C
+
+// fromAny finds the thread in thread-local storage.
 TEXT fromAny<>(SB), NOSPLIT|NOFRAME, $0
 	SAVE_ARGUMENTS
 	MOVL  AX, R15
@@ -68,12 +75,22 @@ TEXT fromAny<>(SB), NOSPLIT|NOFRAME, $0
 	CALL  AX
 	XCHGQ AX, R15
 	TESTQ R15, R15
-	JZ    unknown
+	JZ    foreign
+	CMPQ  Thread_goSP(R15), $0
+	JEQ   foreign
 	CALL  leave<>(SB)
 	RETURN_TO_C
 
-unknown:
-	UNDEF
+foreign:
+	VISIT
+	RETURN_TO_C
+
+// rebind is threadKey's destructor. It puts the value back, so that a later destructor can still detach the thread.
+TEXT rebind<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ DI, SI
+	MOVQ ·threadKey(SB), DI
+	MOVQ ·setspecificPC(SB), AX
+	JMP  AX
 
 #define EXPORT(name, symbol) DATA name(SB)/8, $symbol(SB); GLOBL name(SB), RODATA, $8
 EXPORT(·resumePC, resume<>)
@@ -81,3 +98,4 @@ EXPORT(·startPC, start<>)
 EXPORT(·suspendPC, suspend<>)
 EXPORT(·fromEnvPC, fromEnv<>)
 EXPORT(·fromAnyPC, fromAny<>)
+EXPORT(·rebindPC, rebind<>)

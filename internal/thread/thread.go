@@ -62,6 +62,12 @@ type Thread struct {
 	Slots []uint64
 	// LocalFrames holds the Scope that each open JNI PushLocalFrame will return to.
 	LocalFrames []raw.Address
+	// Raising counts the exceptions that the thread is in the middle of making.
+	Raising int
+	// DeletedLocals holds the local handles that JNI may use again, if they are still empty.
+	DeletedLocals []handle.Handle
+	// Critical counts the arrays that C points into. While there are any, the thread stays Running, so nothing moves.
+	Critical int
 
 	mapping     raw.Address
 	mappingSize int
@@ -158,6 +164,9 @@ func (t *Thread) VisitRoots(visit func(*object.Ref)) {
 	}
 }
 
+// HashSteps are the shifts of the xorshift generator behind identity hashes. A negative one goes right.
+var HashSteps = [...]int{13, -17, 5}
+
 // IdentityHash returns an object's identity hash, and gives it one if it has none.
 func (t *Thread) IdentityHash(r object.Ref) int32 {
 	for {
@@ -165,9 +174,9 @@ func (t *Thread) IdentityHash(r object.Ref) int32 {
 		if hash := header.Hash(); hash != 0 {
 			return hash
 		}
-		t.HashSeed ^= t.HashSeed << 13 // xorshift32
-		t.HashSeed ^= t.HashSeed >> 17
-		t.HashSeed ^= t.HashSeed << 5
+		for _, step := range HashSteps {
+			t.HashSeed ^= t.HashSeed << max(step, 0) >> max(-step, 0)
+		}
 		r.HeaderWord().CompareAndSwap(uint64(header), uint64(header|object.Header(t.HashSeed)<<object.HashShift&object.HashMask))
 	}
 }

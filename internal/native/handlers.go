@@ -1,0 +1,125 @@
+package native
+
+import (
+	"strings"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+// A signal handler without SA_ONSTACK would overrun the small stack of any goroutine that it interrupts. C code doesn't
+// know that, so the flag is added to what a library's constructors have installed, and the library's later calls of
+// sigaction and signal are sent to versions that add it.
+
+// signalAction is C's struct sigaction.
+type signalAction struct {
+	handler  raw.Address
+	mask     [16]uint64
+	flags    uint32
+	restorer raw.Address
+}
+
+const (
+	onStack = 0x08000000 // SA_ONSTACK
+	restart = 0x10000000 // SA_RESTART
+)
+
+// keptSignal is read by libc_amd64.s.
+var keptSignal int32
+
+// KeepChildHandler stops the libraries from changing the action of SIGCHLD, which libjava takes from a Go host.
+func KeepChildHandler() { keptSignal = int32(syscall.SIGCHLD) }
+
+// linkMap is the start of C's struct link_map.
+type linkMap struct{ base, name, dynamic raw.Address }
+
+// handlerScratch is the memory that C fills in for guardHandlers.
+type handlerScratch struct {
+	action signalAction
+	link   raw.Address
+	info   struct{ file, header, name, address raw.Address } // Dl_info
+}
+
+// guardHandlers follows the loading of a library.
+func guardHandlers(t *thread.Thread, library raw.Address, sweep bool) error {
+	memory, err := Malloc(t, raw.SizeOf[handlerScratch]())
+	if err != nil {
+		return err
+	}
+	defer Free(t, memory)
+	s := raw.At[handlerScratch](memory)
+
+	const wantLinkMap = 2 // RTLD_DI_LINKMAP
+	if int32(t.CallC(libcDlinfo, uint64(library), wantLinkMap, uint64(raw.AddressOf(&s.link)))) == 0 {
+		link := raw.At[linkMap](s.link)
+		if int32(t.CallC(libcDladdr, uint64(link.dynamic), uint64(raw.AddressOf(&s.info)))) != 0 {
+			redirect(link, s.info.header)
+		}
+	}
+
+	const lastSignal, ignore = 64, 1 // SIG_IGN; SIG_DFL is 0
+	for number := uint64(1); sweep && number <= lastSignal; number++ {
+		if int32(t.Run(libcSigaction, number, 0, uint64(memory))) == 0 && s.action.handler > ignore && s.action.flags&onStack == 0 {
+			s.action.flags |= onStack
+			t.Run(libcSigaction, number, uint64(memory), 0)
+		}
+	}
+	return nil
+}
+
+// redirect rebinds a loaded library's imports of sigaction and signal.
+func redirect(link *linkMap, header raw.Address) {
+	var tags [dtJumpRel + 1]uint64
+	for at := link.dynamic; raw.At[elfDynamic](at).tag != 0; at += raw.Address(raw.SizeOf[elfDynamic]()) {
+		if entry := raw.At[elfDynamic](at); entry.tag < uint64(len(tags)) {
+			tags[entry.tag] = entry.value
+		}
+	}
+	table := func(tag int) raw.Address { // The dynamic linker relocates the entries only if it can write them.
+		a := raw.Address(tags[tag])
+		if a < link.base {
+			a += link.base
+		}
+		return a
+	}
+	const globalData, jumpSlot = 6, 7
+	symbols, names := table(dtSymtab), raw.Bytes(table(dtStrtab), int(tags[dtStrSize]))
+	for _, list := range [...]struct{ tag, size int }{{dtJumpRel, dtPLTRelSize}, {dtRela, dtRelaSize}} {
+		for _, r := range raw.Slice[elfRelocation](table(list.tag), int(tags[list.size])/raw.SizeOf[elfRelocation]()) {
+			if r.kind != globalData && r.kind != jumpSlot {
+				continue
+			}
+			s := raw.Slice[elfSymbol](symbols, int(r.symbol)+1)[r.symbol]
+			for _, to := range [...]symbol{{"sigaction\x00", sigactionPC}, {"signal\x00", signalPC}} {
+				if s.section == 0 && strings.HasPrefix(raw.String(names[s.name:]), to.name) {
+					patch(link.base, header, link.base+raw.Address(r.offset), to.address)
+				}
+			}
+		}
+	}
+}
+
+// patching keeps one thread from protecting a page that another is about to write.
+var patching sync.Mutex
+
+// patch writes an entry of a library's global offset table, which the dynamic linker may have made read-only.
+func patch(base, header, entry, value raw.Address) {
+	patching.Lock()
+	defer patching.Unlock()
+	h := raw.At[elfHeader](header)
+	page := entry &^ (raw.PageSize - 1)
+	for _, s := range raw.Slice[elfSegment](header+raw.Address(h.segmentsAt), int(h.segments)) {
+		start := base + raw.Address(s.address)
+		if s.kind == ptGNURelro && entry >= start && page+raw.PageSize <= start+raw.Address(s.memorySize) {
+			if raw.Protect(page, raw.PageSize, raw.ReadWrite) != nil {
+				return
+			}
+			defer raw.Protect(page, raw.PageSize, unix.PROT_READ) //nolint:errcheck // The page works either way.
+		}
+	}
+	*raw.At[raw.Address](entry) = value
+}

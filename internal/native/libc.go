@@ -1,0 +1,76 @@
+package native
+
+import (
+	"sync"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+// The C library's functions. libc_amd64.s reads some of them.
+var (
+	libcMalloc, libcCalloc, libcFree, libcVsnprintf, libcSigaction raw.Address
+	libcDlopen, libcDlsym, libcDlerror, libcDlinfo, libcDladdr     raw.Address
+)
+
+// C functions in libc_amd64.s.
+var vsnprintfPC, snprintfPC, newMutexPC, identityPC, sigactionPC, signalPC raw.Address
+
+var findLibc = sync.OnceFunc(func() {
+	libcMalloc, libcCalloc, libcFree = thread.Libc("malloc"), thread.Libc("calloc"), thread.Libc("free")
+	libcVsnprintf, libcSigaction = thread.Libc("vsnprintf"), thread.Libc("sigaction")
+	libcDlopen, libcDlsym, libcDlerror = thread.Libc("dlopen"), thread.Libc("dlsym"), thread.Libc("dlerror")
+	libcDlinfo, libcDladdr = thread.Libc("dlinfo"), thread.Libc("dladdr")
+})
+
+// plainExports are the functions of libjvm.so that never enter Go.
+func plainExports() []symbol {
+	return []symbol{
+		{"jio_snprintf", snprintfPC},
+		{"jio_vsnprintf", vsnprintfPC},
+		{"jio_fprintf", thread.Libc("fprintf")},
+		{"jio_vfprintf", thread.Libc("vfprintf")},
+		{"JVM_RawMonitorCreate", newMutexPC},
+		{"JVM_RawMonitorDestroy", libcFree},
+		{"JVM_RawMonitorEnter", thread.Libc("pthread_mutex_lock")},
+		{"JVM_RawMonitorExit", thread.Libc("pthread_mutex_unlock")},
+		{"JVM_NativePath", identityPC},
+		{"JVM_FindLibraryEntry", libcDlsym},
+		{"JVM_UnloadLibrary", thread.Libc("dlclose")},
+	}
+}
+
+// Malloc returns memory from C's heap, which is not null even if it is empty. It reaches no safepoint.
+func Malloc(t *thread.Thread, size int) (raw.Address, error) {
+	a := raw.Address(t.Run(libcMalloc, uint64(max(size, 1))))
+	if a == 0 {
+		return 0, throw.OutOfMemory.Newf("C heap space: can't allocate %d bytes", size)
+	}
+	return a, nil
+}
+
+// Free returns memory to C's heap. It reaches no safepoint.
+func Free(t *thread.Thread, a raw.Address) { t.Run(libcFree, uint64(a)) }
+
+// NewCString copies a string to C's heap, with a NUL after it.
+func NewCString(t *thread.Thread, s string) (raw.Address, error) {
+	a, err := Malloc(t, len(s)+1)
+	if err == nil {
+		bytes := raw.Bytes(a, len(s)+1)
+		bytes[copy(bytes, s)] = 0
+	}
+	return a, err
+}
+
+// Exit ends the process through the C library, which flushes its streams and runs the libraries' destructors.
+// Any goroutine may call it.
+func Exit(status int) {
+	exit := thread.Libc("exit")
+	if t := thread.Current(); t != nil {
+		t.CallC(exit, uint64(status)) // a destructor may use JNI
+	}
+	purego.SyscallN(uintptr(exit), uintptr(status))
+}
