@@ -1,0 +1,20 @@
+// Package test holds the tests that span the project: Java programs that must behave on Kopi as on the JDK's own VM,
+// and the rules of the architecture. Nothing imports it.
+//
+// A case in cases/GROUP is Name.java, one file with a main method in class Name, or name.sh. It must exit with status 0
+// and print the same on every run and every correct JVM. Header lines start with "// " or "# ":
+//
+//	run: FLAGS      one run with these VM options; repeat the line for more runs
+//	jdk: 21 25      only these feature versions
+//	javac: FLAGS    more options for the compiler
+//
+// A script defines the bash function run, which starts in an empty folder and runs the VM as "${JAVA[@]}". It may
+// define prepare, which runs once, in $BUILT. Both see $JDK, $JDK_VERSION and $INPUTS, the folder with the script's name.
+//
+// Compiled cases and the oracle's output are kept in kopi-test in the user's cache folder, under a hash of their inputs.
+// Subtests are named JDK/mode/group/case, so one case runs with
+//
+//	go test ./test -run 'TestCases/jdk25/default/core/Hello'
+//
+// With -short, only the default mode runs.
+package test

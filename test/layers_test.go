@@ -1,0 +1,62 @@
+package test
+
+import (
+	"go/parser"
+	"go/token"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/kopi-jvm/kopi"
+
+// layers lists the parts from the bottom up. A package is in the layer of the nearest folder above it that is listed,
+// and may import only from its own layer and those below.
+var layers = [][]string{
+	{"memory/raw", "flags", "jdk", "class/classfile"},
+	{"memory", "host", "config", "class/bytecode"},
+	{"gc", "throw", "class/verify", "class/classtest"},
+	{"thread", "class/meta"},
+	{"heap", "class/link"},
+	{"lang"},
+	{"class/load"},
+	{"engine"},
+	{"native", "exception", "invoke"},
+	{"vm"},
+	{"kopi"},
+	{"launcher"},
+	{"cmd"},
+}
+
+// layerOf takes a package's path within the module, and returns -1 if it has no layer.
+func layerOf(pkg string) int {
+	part := strings.TrimPrefix(strings.TrimPrefix(pkg, "/"), "internal/")
+	if part == "" {
+		part = "kopi"
+	}
+	for ; part != "."; part = path.Dir(part) {
+		if i := slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, part) }); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func TestImportsPointDown(t *testing.T) {
+	for _, file := range sourceFiles(t) {
+		if path.Ext(file) != ".go" {
+			continue
+		}
+		own := layerOf(strings.TrimPrefix(path.Dir(file), ".."))
+		if own < 0 {
+			t.Errorf("%s is in no layer", file)
+			continue
+		}
+		for _, spec := range must(parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly))(t).Imports {
+			if pkg, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ours && layerOf(pkg) > own {
+				t.Errorf("%s imports %s, which is above it", file, spec.Path.Value)
+			}
+		}
+	}
+}
