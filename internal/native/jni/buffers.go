@@ -1,0 +1,40 @@
+package jni
+
+import (
+	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+var (
+	bufferAddress  = lang.Field{Class: "java/nio/Buffer", Name: "address"}
+	bufferCapacity = lang.Field{Class: "java/nio/Buffer", Name: "capacity"}
+)
+
+func newDirectByteBuffer(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	const class = "java/nio/DirectByteBuffer"
+	address, capacity := thread.Long(a.Address()), a.Long()
+	if lang.Feature < 21 {
+		return reference(load.New(t, class, "(JI)V", address, thread.Int(int32(capacity))))
+	}
+	return reference(load.New(t, class, "(JJ)V", address, thread.Long(capacity)))
+}
+
+func isDirectBuffer(r object.Ref) bool {
+	return load.IsA(r, "sun/nio/ch/DirectBuffer") && load.IsA(r, "java/nio/Buffer")
+}
+
+func getDirectBufferAddress(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	if r := a.Handle().Ref(); isDirectBuffer(r) {
+		return thread.Long(bufferAddress.Long(r)), nil
+	}
+	return thread.Void, nil
+}
+
+func getDirectBufferCapacity(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	if r := a.Handle().Ref(); isDirectBuffer(r) {
+		return thread.Long(bufferCapacity.Int(r)), nil
+	}
+	return thread.Long(-1), nil
+}

@@ -1,0 +1,137 @@
+package jni
+
+import (
+	"math"
+
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/link"
+	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+func getMethodID(static bool) thread.Func {
+	return func(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+		c, name, descriptor, err := memberArgs(t, a)
+		if err != nil {
+			return thread.Void, err
+		}
+		if name == "" {
+			name = "<init>"
+		}
+		m := link.LookupMethod(c, name, descriptor)
+		if m != nil && m.IsStatic() == static && !m.Is(meta.Polymorphic) && (name[0] != '<' || m.Class == c) {
+			return thread.Long(raw.AddressOf(m)), nil
+		}
+		if lang.Feature < 21 {
+			return thread.Void, throw.NoSuchMethod.New(name)
+		}
+		prefix := ""
+		if static {
+			prefix = "static "
+		}
+		return thread.Void, throw.NoSuchMethod.Newf("%s%s.%s%s", prefix, c.Descriptor(), name, descriptor)
+	}
+}
+
+// form is how C passes a method's arguments.
+type form uint8
+
+const (
+	variadic form = iota
+	vaList
+	valueArray // of jvalue
+)
+
+// usualArguments is how many arguments a call can have without allocating.
+const usualArguments = 8
+
+// appendArguments reads the arguments of m, which are all that is left in a.
+func (f form) appendArguments(values []thread.Value, m *meta.Method, a *thread.Args) []thread.Value {
+	if f == valueArray {
+		at := a.Address()
+		for parameter := range classfile.Parameters(m.Descriptor()) {
+			values = append(values, lang.ValueOf(classfile.KindOf(parameter), *raw.At[uint64](at)))
+			at += 8
+		}
+		return values
+	}
+	if f == vaList {
+		*a = thread.VaList(a.Address())
+	}
+	for parameter := range classfile.Parameters(m.Descriptor()) {
+		switch kind := classfile.KindOf(parameter); kind {
+		case classfile.Float: // C has promoted it
+			values = append(values, thread.Float(float32(math.Float64frombits(a.FloatBits()))))
+		case classfile.Double:
+			values = append(values, thread.Long(a.FloatBits()))
+		case classfile.Boolean:
+			values = append(values, thread.Bool(a.Int() != 0))
+		default:
+			values = append(values, lang.ValueOf(kind, a.Word()))
+		}
+	}
+	return values
+}
+
+// callInstance reads a jmethodID and its arguments, and calls the method on a receiver.
+func (f form) callInstance(t *thread.Thread, a *thread.Args, receiver handle.Handle, virtual bool) (thread.Value, error) {
+	m := raw.At[meta.Method](a.Address())
+	if m == nil || receiver.IsNull() {
+		return thread.Void, errNull
+	}
+	if m.IsStatic() {
+		return thread.Void, throw.IncompatibleClassChange.Newf("Expecting non-static method '%s'", m)
+	}
+	values := f.appendArguments(append(make([]thread.Value, 0, usualArguments), thread.Object(receiver)), m, a)
+	if virtual {
+		return lang.CallVirtual(t, m, values...)
+	}
+	if m.Flags.Has(classfile.Abstract) {
+		return thread.Void, throw.AbstractMethod.Newf("'%s'", m)
+	}
+	return lang.Call(t, m, values...)
+}
+
+func callVirtual(f form) thread.Func {
+	return func(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+		return f.callInstance(t, a, a.Handle(), true)
+	}
+}
+
+func callNonvirtual(f form) thread.Func {
+	return func(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+		receiver := a.Handle()
+		return f.callInstance(t, a.Skip(1), receiver, false)
+	}
+}
+
+func callStatic(f form) thread.Func {
+	return func(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+		m := raw.At[meta.Method](a.Skip(1).Address())
+		if m == nil {
+			return thread.Void, errNull
+		}
+		if !m.IsStatic() {
+			return thread.Void, throw.IncompatibleClassChange.Newf("Expected static method '%s'", m)
+		}
+		if err := load.Initialize(t, m.Class); err != nil {
+			return thread.Void, err
+		}
+		return lang.Call(t, m, f.appendArguments(make([]thread.Value, 0, usualArguments), m, a)...)
+	}
+}
+
+func newObject(f form) thread.Func {
+	return func(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+		instance, err := allocObject(t, a)
+		if err == nil {
+			_, err = f.callInstance(t, a, instance.Handle(), false)
+		}
+		return reference(instance.Handle(), err)
+	}
+}

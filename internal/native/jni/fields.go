@@ -1,0 +1,88 @@
+package jni
+
+import (
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/link"
+	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+// memberArgs reads the arguments of a search for a member, and initializes the class.
+func memberArgs(t *thread.Thread, a *thread.Args) (c *meta.Class, name, descriptor string, err error) {
+	if c, err = classArg(a); err == nil {
+		err = load.Initialize(t, c)
+	}
+	return c, a.CString(), a.CString(), err
+}
+
+func getFieldID(static bool) thread.Func {
+	return func(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+		c, name, descriptor, err := memberArgs(t, a)
+		if err != nil {
+			return thread.Void, err
+		}
+		// A field of the other kind doesn't hide the one that is wanted.
+		f := link.LookupField(c, name, descriptor)
+		for from := c.Super; f != nil && f.IsStatic() != static; from = from.Super {
+			if f = nil; from == nil {
+				break
+			}
+			f = link.LookupField(from, name, descriptor)
+		}
+		switch {
+		case f != nil:
+			return thread.Long(raw.AddressOf(f)), nil
+		case static || lang.Feature < 21:
+			return thread.Void, throw.NoSuchField.New(name)
+		default:
+			return thread.Void, throw.NoSuchField.Newf("%s.%s %s", c, name, descriptor)
+		}
+	}
+}
+
+// fieldArgs reads an object or class and a jfieldID, and returns the object that holds the field.
+func fieldArgs(a *thread.Args) (object.Ref, *meta.Field, error) {
+	holder, f := a.Handle().Ref(), raw.At[meta.Field](a.Address())
+	if f != nil && f.IsStatic() {
+		holder = f.Class.Mirror.Ref()
+	}
+	if f == nil || holder == object.Null {
+		return holder, f, errNull
+	}
+	return holder, f, nil
+}
+
+func getField(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	holder, f, err := fieldArgs(a)
+	if err != nil {
+		return thread.Void, err
+	}
+	v := lang.Load(t, holder, f.Offset, f.Kind())
+	if f.Kind() == classfile.Reference {
+		object.KeepAlive(v.Handle().Ref()) // the field may be a referent
+	}
+	return v, nil
+}
+
+func setField(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	holder, f, err := fieldArgs(a)
+	if err != nil {
+		return thread.Void, err
+	}
+	var bits uint64
+	switch f.Kind() {
+	case classfile.Float, classfile.Double:
+		bits = a.FloatBits()
+	case classfile.Boolean:
+		bits = a.Word() & 1 // JVMS 6.5, putfield
+	default:
+		bits = a.Word()
+	}
+	lang.Store(holder, f.Offset, f.Kind(), lang.ValueOf(f.Kind(), bits))
+	return thread.Void, nil
+}
