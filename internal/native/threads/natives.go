@@ -1,0 +1,168 @@
+package threads
+
+import (
+	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/native"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+// Table returns the package's native functions.
+func Table() native.Table {
+	const objectClass, unsafeClass = "java/lang/Object", "jdk/internal/misc/Unsafe"
+	env := func(name string, f thread.Func) native.Export {
+		return native.Export{Name: name, Caller: thread.FromEnv, Func: f}
+	}
+	return native.Table{
+		Exports: []native.Export{
+			env("JVM_StartThread", startThread),
+			env("JVM_CurrentThread", currentThread),
+			env("JVM_CurrentCarrierThread", currentCarrierThread),
+			env("JVM_SetCurrentThread", setCurrentThread),
+			env("JVM_Yield", yield),
+			env("JVM_Sleep", sleep),
+			env("JVM_SleepNanos", sleep),
+			env("JVM_Interrupt", interrupt),
+			env("JVM_IsThreadAlive", isThreadAlive),
+			env("JVM_HoldsLock", holdsLock),
+			env("JVM_GetAllThreads", getAllThreads),
+			env("JVM_SetThreadPriority", setThreadPriority),
+			env("JVM_SetNativeThreadName", setNativeThreadName),
+			env("JVM_GetNextThreadIdOffset", nextThreadIDAddress),
+			env("JVM_ScopedValueCache", scopedValueCache),
+			env("JVM_SetScopedValueCache", setScopedValueCache),
+			env("JVM_FindScopedValueBindings", findScopedValueBindings),
+			env("JVM_StopThread", unsupported("Thread.stop")),
+			env("JVM_SuspendThread", unsupported("Thread.suspend")),
+			env("JVM_ResumeThread", unsupported("Thread.resume")),
+			env("JVM_MonitorWait", monitorWait),
+			env("JVM_MonitorNotify", monitorNotify(false)),
+			env("JVM_MonitorNotifyAll", monitorNotify(true)),
+			// Without continuations the library gives each virtual thread a platform thread.
+			{Name: "JVM_IsContinuationsSupported", Caller: thread.FromC, Func: nothing},
+			// These only tell debuggers.
+			env("JVM_VirtualThreadStart", nothing),
+			env("JVM_VirtualThreadEnd", nothing),
+			env("JVM_VirtualThreadMount", nothing),
+			env("JVM_VirtualThreadUnmount", nothing),
+			env("JVM_VirtualThreadHideFrames", nothing),
+			env("JVM_VirtualThreadDisableSuspend", nothing),
+		},
+		Builtins: []native.Builtin{
+			{Class: objectClass, Name: "wait", Descriptor: "(J)V", Func: monitorWait},
+			{Class: objectClass, Name: "wait0", Func: monitorWait},
+			{Class: objectClass, Name: "notify", Func: monitorNotify(false)},
+			{Class: objectClass, Name: "notifyAll", Func: monitorNotify(true)},
+			{Class: unsafeClass, Name: "park", Func: park},
+			{Class: unsafeClass, Name: "unpark", Func: unpark},
+		},
+	}
+}
+
+func nothing(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Void, nil }
+
+func unsupported(method string) thread.Func {
+	return func(*thread.Thread, *thread.Args) (thread.Value, error) {
+		return thread.Void, throw.UnsupportedOperation.New("Kopi does not support " + method)
+	}
+}
+
+func startThread(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	return thread.Void, start(t, a.Handle(), callRun)
+}
+
+func currentThread(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	return thread.Object(t.Handle(t.Object)), nil
+}
+
+func currentCarrierThread(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	return thread.Object(t.Handle(t.Carrier)), nil
+}
+
+func setCurrentThread(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	t.Object = a.Skip(1).Handle().Ref()
+	return thread.Void, nil
+}
+
+func interrupt(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	if other := Of(a.Handle().Ref()); other != nil {
+		other.Interrupt()
+	}
+	return thread.Void, nil
+}
+
+func isThreadAlive(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	return thread.Bool(Of(a.Handle().Ref()) != nil), nil
+}
+
+func holdsLock(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	r := a.Skip(1).Handle().Ref()
+	if r == object.Null {
+		return thread.Void, throw.NullPointer.Bare()
+	}
+	return thread.Bool(t.HoldsLock(r)), nil
+}
+
+func getAllThreads(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	class, err := load.ArrayOf(t, lang.Classes.Thread)
+	if err != nil {
+		return thread.Void, err
+	}
+	array, err := lang.NewArrayOf(t, class, Alive(t), func(h handle.Handle) (handle.Handle, error) { return h, nil })
+	return thread.Object(array), err
+}
+
+// setThreadPriority only records the priority, since Linux lets no ordinary user raise one.
+func setThreadPriority(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	holder := thread.Holder(a.Handle().Ref())
+	priorityField.SetInt(holder, a.Int())
+	return thread.Void, nil
+}
+
+func setNativeThreadName(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	if a.Handle().Ref() == t.Carrier {
+		setNativeName(t, lang.GoString(a.Handle().Ref()))
+	}
+	return thread.Void, nil
+}
+
+// nextID is the counter from which the library takes thread ids, through Unsafe.
+var nextID int64
+
+func nextThreadIDAddress(*thread.Thread, *thread.Args) (thread.Value, error) {
+	return thread.Long(raw.AddressOf(&nextID)), nil
+}
+
+func scopedValueCache(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	return thread.Object(t.Handle(t.ScopedValueCache)), nil
+}
+
+func setScopedValueCache(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	t.ScopedValueCache = a.Skip(1).Handle().Ref()
+	return thread.Void, nil
+}
+
+// findScopedValueBindings returns the first argument of the newest call of runWith, where the library keeps them.
+func findScopedValueBindings(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	for f := range frame.Walk(t) {
+		m := f.Method()
+		if m.Name() != "runWith" || m.Class.Name != threadClass && m.Class.Name != "java/lang/ScopedValue$Carrier" {
+			continue
+		}
+		bindings := object.Null
+		f.VisitRefs(func(slot *object.Ref) { // a slot that the collector doesn't see may be stale
+			if slot == f.Ref(1) {
+				bindings = *slot
+			}
+		})
+		if bindings != object.Null {
+			return thread.Object(t.Handle(bindings)), nil
+		}
+	}
+	return thread.Void, nil
+}
