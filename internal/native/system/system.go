@@ -12,7 +12,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/host"
-	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
@@ -29,7 +28,6 @@ func Table() native.Table {
 	return native.Table{Exports: []native.Export{
 		env("JVM_GetProperties", getProperties),
 		env("JVM_GetVmArguments", getVMArguments),
-		env("JVM_GetTemporaryDirectory", temporaryDirectory),
 
 		env("JVM_CurrentTimeMillis", long(func() int64 { return time.Now().UnixMilli() })),
 		env("JVM_NanoTime", long(nanoTime)),
@@ -49,7 +47,6 @@ func Table() native.Table {
 		plain("JVM_IsContainerized", boolean(func() bool { return config.Options.UseContainerSupport && host.Containerized() })),
 		plain("JVM_IsPreviewEnabled", boolean(func() bool { return config.Options.EnablePreview })),
 		plain("JVM_IsFinalizationEnabled", boolean(func() bool { return config.Options.Finalization })),
-		plain("JVM_SupportsCX8", boolean(func() bool { return true })),
 		plain("JVM_IsForeignLinkerSupported", nothing),
 		plain("JVM_IsStaticallyLinked", nothing),
 
@@ -93,12 +90,6 @@ func noArchive(*thread.Thread, *thread.Args) (thread.Value, error) {
 	return thread.Void, throw.UnsupportedOperation.New("Kopi has no class data sharing archive")
 }
 
-// temporaryDirectory is where tools look for a VM's files, whatever java.io.tmpdir says.
-func temporaryDirectory(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
-	path, err := lang.NewString(t, "/tmp")
-	return thread.Object(path), err
-}
-
 // nanoTime must have the origin of generated code's fast path, which Go's monotonic clock hides.
 func nanoTime() int64 {
 	var now unix.Timespec
@@ -139,9 +130,8 @@ func collect(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
 	return thread.Void, nil
 }
 
-func halt(t *thread.Thread, a *thread.Args) (thread.Value, error) {
-	status := a.Int()
-	t.Block(func() { native.Exit(status) })
+func halt(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	native.Exit(a.Int())
 	return thread.Void, nil
 }
 
