@@ -21,8 +21,8 @@ const (
 	PageSize = 4 * KiB
 )
 
-// At views the memory at a as a T.
-func At[T any](a Address) *T { return (*T)(unsafe.Add(nil, a)) }
+// At views the memory at a as a T. Address 0 gives nil, which rules out unsafe.Add: Go assumes that it never does.
+func At[T any](a Address) *T { return *(**T)(unsafe.Pointer(&a)) }
 
 // Slice views the memory at a as n values of T.
 func Slice[T any](a Address, n int) []T { return unsafe.Slice(At[T](a), n) }
