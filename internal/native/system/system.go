@@ -48,7 +48,6 @@ func Table() native.Table {
 		plain("JVM_IsPreviewEnabled", boolean(func() bool { return config.Options.EnablePreview })),
 		plain("JVM_IsFinalizationEnabled", boolean(func() bool { return config.Options.Finalization })),
 		plain("JVM_IsForeignLinkerSupported", nothing),
-		plain("JVM_IsStaticallyLinked", nothing),
 
 		env("JVM_GetAndClearReferencePendingList", takePendingReferences),
 		env("JVM_HasReferencePendingList", boolean(func() bool { return heap.Java.HasPending() })),
