@@ -34,6 +34,11 @@ var keptSignal int32
 // KeepChildHandler stops the libraries from changing the action of SIGCHLD, which libjava takes from a Go host.
 func KeepChildHandler() { keptSignal = int32(syscall.SIGCHLD) }
 
+// SetHandler is C's signal, with SA_ONSTACK.
+func SetHandler(t *thread.Thread, s syscall.Signal, handler raw.Address) {
+	t.Run(signalPC, uint64(s), uint64(handler))
+}
+
 // linkMap is the start of C's struct link_map.
 type linkMap struct{ base, name, dynamic raw.Address }
 

@@ -20,6 +20,11 @@ func AdmitForeign() { visitPC = purego.NewCallback(visit) }
 // visit serves a request whose arguments are saved at registers. current is 0 on a thread that Java doesn't know.
 func visit(current raw.Address, request Service, registers raw.Address) uint64 {
 	t, s := raw.At[Thread](current), &(*services.table.Load())[request]
+	defer func() {
+		if cause := recover(); cause != nil {
+			Fatal(t, cause)
+		}
+	}()
 	if s.caller == FromAnyThread {
 		result, _ := s.f(t, new(argsFromC(registers)))
 		return result.Bits
