@@ -6,6 +6,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
@@ -38,7 +39,7 @@ func Bind(t *thread.Thread, m *meta.Method) (raw.Address, error) {
 	loader := load.LoaderOf(m.Class)
 	if loader.Privileged {
 		if f := findBuiltin(m); f != nil {
-			return CFunction(thread.FromEnv, f), nil
+			return engine.CFunction(thread.FromEnv, f), nil
 		}
 	}
 	names := entryNames(m.Class.Name, m.Name(), m.Descriptor())

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/engine"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
@@ -47,7 +48,7 @@ func exports(tables []Table) []symbol {
 	symbols := append(make([]symbol, 0, len(imported)+32), plainExports()...)
 	for _, table := range append([]Table{libraryTable()}, tables...) {
 		for _, e := range table.Exports {
-			symbols = append(symbols, symbol{e.Name, CFunction(e.Caller, e.Func)})
+			symbols = append(symbols, symbol{e.Name, engine.CFunction(e.Caller, e.Func)})
 		}
 	}
 	present := make(map[string]bool, len(symbols))
@@ -59,7 +60,7 @@ func exports(tables []Table) []symbol {
 	}
 	for _, name := range imported {
 		if !present[name] {
-			symbols = append(symbols, symbol{name, CFunction(thread.FromC, unsupported(name))})
+			symbols = append(symbols, symbol{name, engine.CFunction(thread.FromC, unsupported(name))})
 		}
 	}
 	return symbols

@@ -1,6 +1,7 @@
 package jni
 
 import (
+	"github.com/kopi-jvm/kopi/internal/engine"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/native"
@@ -25,7 +26,7 @@ func vmFunctions() functions {
 	destroy := always(statusError) // the VM belongs to the Go program that started it
 	f := make(functions, 3)        // the first are reserved
 	for _, function := range [...]thread.Func{destroy, attach(false), detach, getEnv, attach(true)} {
-		f = append(f, native.CFunction(thread.FromAnyThread, function))
+		f = append(f, engine.CFunction(thread.FromAnyThread, function))
 	}
 	return f
 }

@@ -8,6 +8,7 @@ package jni
 import (
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
@@ -106,7 +107,7 @@ func (f *functions) add(list ...thread.Func) {
 // addBare appends functions that deal with the pending exception themselves.
 func (f *functions) addBare(list ...thread.Func) {
 	for _, function := range list {
-		*f = append(*f, native.CFunction(thread.FromEnv, function))
+		*f = append(*f, engine.CFunction(thread.FromEnv, function))
 	}
 }
 
