@@ -118,7 +118,9 @@ func (r *reference) resolveInto(t *thread.Thread, name handle.Handle) error {
 		if !m.IsStatic() {
 			slots++
 		}
-		m = engine.Polymorphic(m, slots)
+		if m, err = engine.Polymorphic(t, m, slots); err != nil {
+			return err
+		}
 	}
 	if err := member.SetMethod(t, name, m, kind); err != nil {
 		return err

@@ -1,0 +1,126 @@
+// Package engine runs bytecode. It ties the generated code of its subpackages to the services that the code asks Go
+// for, and decides when a method is compiled.
+//
+// It imports load and lang. What it needs from the packages above it, they give it as Hooks.
+package engine
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/engine/stub"
+	"github.com/kopi-jvm/kopi/internal/engine/template"
+	"github.com/kopi-jvm/kopi/internal/flags"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+// Hooks are the engine's calls to the rest of the VM.
+type Hooks struct {
+	// BindNative finds a native method's C function.
+	BindNative func(t *thread.Thread, m *meta.Method) (raw.Address, error)
+	// Constant resolves a MethodType, MethodHandle or Dynamic constant, to a handle that lives as long as the class.
+	Constant func(t *thread.Thread, pool *meta.Pool, index uint16) (handle.Handle, error)
+	// LinkCall links an invokedynamic, or a call of a signature polymorphic method.
+	LinkCall func(t *thread.Thread, pool *meta.Pool, index uint16, bci int) (adapter *meta.Method, appendix handle.Handle, err error)
+}
+
+var hooks Hooks
+
+// tiers guards the templates, and each method's move from one tier to the next. It is never held across a safepoint.
+var tiers struct {
+	sync.Mutex
+	*template.Templates
+	compiles bool
+	code     map[object.Domain][]*code.Code
+}
+
+// Init generates the stubs and the interpreter.
+func Init(h Hooks) error {
+	hooks = h
+	if err := stub.Init(services()); err != nil {
+		return err
+	}
+	o := config.Options
+	tiers.compiles = o.Mode != flags.Interpreted && o.TieredStopAtLevel > 0 && !o.TraceBytecodes
+	tiers.code = map[object.Domain][]*code.Code{}
+	var err error
+	tiers.Templates, err = template.Generate(template.Options{Count: tiers.compiles, Trace: o.TraceBytecodes, Profile: o.TieredStopAtLevel > 1 && !o.Client})
+	return err
+}
+
+// CFunction returns a C function that f serves.
+func CFunction(caller thread.Caller, f thread.Func) raw.Address { return stub.CFunction(caller, f) }
+
+// Polymorphic returns the callable form of invokeBasic or of a linkTo method, for arguments that take some slots.
+func Polymorphic(t *thread.Thread, declaration *meta.Method, slots int) (*meta.Method, error) {
+	if err := findHandleFields(t); err != nil {
+		return nil, err
+	}
+	return stub.Polymorphic(declaration, slots, &handleFields), nil
+}
+
+var handleFields stub.HandleFields
+
+func findHandleFields(t *thread.Thread) error {
+	if handleFields.Target != 0 {
+		return nil
+	}
+	for _, f := range [...]struct {
+		offset       *object.Offset
+		class, field string
+	}{
+		{&handleFields.Form, "MethodHandle", "form"},
+		{&handleFields.Entry, "LambdaForm", "vmentry"},
+		{&handleFields.Method, "MemberName", "method"},
+		{&handleFields.Target, "ResolvedMethodName", "vmtarget"},
+	} {
+		c, err := load.Boot.Find(t, "java/lang/invoke/"+f.class)
+		if err != nil {
+			return err
+		}
+		*f.offset = c.DeclaredField(f.field).Offset
+	}
+	return nil
+}
+
+// Forget frees the code of domains that are being unloaded, and drops all that refers to their classes. The world must be stopped.
+func Forget(dead []*meta.Domain) {
+	frame.ForgetStackMaps()
+	for _, t := range thread.All() {
+		stub.ForgetHandlers(t)
+	}
+	tiers.Lock()
+	defer tiers.Unlock()
+	for _, d := range dead {
+		for _, c := range tiers.code[d.ID] {
+			code.Free(c.Start, int(c.Size))
+		}
+		delete(tiers.code, d.ID)
+	}
+}
+
+// Describe says what the code at an address is. It takes no lock, so that it works in a crash.
+func Describe(pc raw.Address) string {
+	if name := stub.Name(pc); name != "" {
+		return "stub " + name
+	}
+	if tiers.Templates != nil && pc-tiers.Start < raw.Address(tiers.Size) {
+		return fmt.Sprintf("interpreter+%#x", pc-tiers.Start)
+	}
+	for _, all := range tiers.code {
+		for _, c := range all {
+			if pc-c.Start < raw.Address(c.Size) {
+				return fmt.Sprintf("%s+%#x", c.Body.Method, pc-c.Start)
+			}
+		}
+	}
+	return "not generated code"
+}

@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/kopi-jvm/kopi/internal/class/bytecode"
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/engine/stub"
+	"github.com/kopi-jvm/kopi/internal/heap"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+func services() *stub.Services {
+	// does makes a service that has no result.
+	does := func(f func(t *thread.Thread, a *thread.Args) error) thread.Func {
+		return func(t *thread.Thread, a *thread.Args) (thread.Value, error) { return thread.Void, f(t, a) }
+	}
+	makes := func(f func(t *thread.Thread, c *meta.Class, a *thread.Args) (handle.Handle, error)) thread.Func {
+		return func(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+			h, err := f(t, classArgument(a), a)
+			return thread.Object(h), err
+		}
+	}
+	throws := func(err error) thread.Func { return does(func(*thread.Thread, *thread.Args) error { return err }) }
+	return &stub.Services{
+		stub.Enter:       enter,
+		stub.Select:      selectMethod,
+		stub.Loop:        loop,
+		stub.FindHandler: findHandler,
+		stub.LinkSite:    does(linkSite),
+		stub.Trace:       does(trace),
+		stub.Safepoint:   does(func(t *thread.Thread, _ *thread.Args) error { t.Poll(); return nil }),
+
+		stub.NewInstance: makes(func(t *thread.Thread, c *meta.Class, _ *thread.Args) (handle.Handle, error) { return heap.New(t, c) }),
+		stub.NewArray: makes(func(t *thread.Thread, c *meta.Class, a *thread.Args) (handle.Handle, error) {
+			return heap.NewArray(t, c, a.Int())
+		}),
+		stub.NewMultiArray:     makes(newMultiArray),
+		stub.RegisterFinalizer: does(func(t *thread.Thread, a *thread.Args) error { return load.RegisterFinalizer(t, t.Handle(a.Ref())) }),
+
+		stub.Lock:          does(func(t *thread.Thread, a *thread.Args) error { t.Enter(t.Handle(a.Ref())); return nil }),
+		stub.Unlock:        does(func(t *thread.Thread, a *thread.Args) error { return t.Exit(a.Ref()) }),
+		stub.WakeContender: does(func(t *thread.Thread, a *thread.Args) error { t.WakeContender(a.Ref()); return nil }),
+
+		stub.ThrowNull:       throws(throw.NullPointer.Bare()),
+		stub.ThrowNullAtCall: throws(throw.NullPointer.Bare()),
+		stub.ThrowDivide:     throws(throw.Arithmetic.New("/ by zero")),
+		stub.ThrowFault:      throws(throw.Internal.New("a fault occurred in an unsafe memory access operation")),
+		stub.ThrowStore:      does(func(_ *thread.Thread, a *thread.Args) error { return throw.ArrayStore.New(classArgument(a).String()) }),
+		stub.ThrowBounds: does(func(_ *thread.Thread, a *thread.Args) error {
+			length := a.Ref().Length()
+			return throw.ArrayIndexOutOfBounds.Newf("Index %d out of bounds for length %d", a.Int(), length)
+		}),
+		stub.ThrowCast: does(func(_ *thread.Thread, a *thread.Args) error {
+			c, wanted := classArgument(a), classArgument(a)
+			return throw.ClassCast.Newf("class %s cannot be cast to class %s (%s)", c, wanted, load.DescribeBoth(c, wanted))
+		}),
+		stub.Crash: does(crash),
+	}
+}
+
+func classArgument(a *thread.Args) *meta.Class { return meta.Near[meta.Class](a.Word()).Get() }
+
+func safepoint(t *thread.Thread) {
+	heap.Stress(t)
+	t.Poll()
+}
+
+// caller returns the Java frame that asked for the current service, and its instruction.
+func caller(t *thread.Thread) (frame.Frame, bytecode.Instruction) {
+	f := frame.Top(t).Caller()
+	return f, bytecode.Decode(f.Method().Code(), f.BCI())
+}
+
+func newMultiArray(t *thread.Thread, c *meta.Class, a *thread.Args) (handle.Handle, error) {
+	_, in := caller(t)
+	lengths := make([]int, in.Value)
+	for i, slot := range raw.Slice[uint64](a.Address(), len(lengths)) {
+		lengths[len(lengths)-1-i] = int(int32(slot))
+	}
+	return heap.NewMultiArray(t, c, lengths)
+}
+
+// findHandler searches one frame's exception table (JVMS 2.10). It leaves the exception pending for the stub.
+func findHandler(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	exception, f := t.Handle(a.Ref()), frame.Top(t).Caller()
+	m, bci, thrown := f.Method(), f.BCI(), meta.ClassOf(exception.Ref())
+	place := uint32(f.PC)
+	if f.Tag() == frame.Interpreted {
+		place = uint32(*f.Word(frame.BytecodeOffset))
+	}
+	found := stub.Handler{Place: place, Class: meta.NearTo(thrown)}
+	for i := 0; i < m.Pool.HandlerCount(m.Info) && found.Target == 0; i++ {
+		h := m.Pool.Handler(m.Info, i)
+		if !h.Covers(bci) {
+			continue
+		}
+		if h.CatchType != 0 {
+			caught, err := load.ResolveClass(t, m.Pool, h.CatchType)
+			if err != nil { // The search goes on, for the new exception.
+				exception, found.Place = t.Catch(err), 0
+				continue
+			}
+			if !meta.ClassOf(exception.Ref()).IsSubtypeOf(caught) {
+				continue
+			}
+		}
+		found.Target, found.Bytecode = uint32(tiers.Catch), uint32(f.Body().Bytecode)+uint32(h.Target)
+		if f.Tag() == frame.Compiled {
+			found.Target = uint32(f.Code().EntryAt(int(h.Target)))
+		}
+	}
+	if found.Target == 0 && m.Flags.Has(classfile.Synchronized) {
+		found.Place = 0 // never matches, since this must happen each time
+		if err := t.Exit(*f.Ref(frame.LockSlot(m))); err != nil {
+			exception = t.Catch(err)
+		}
+	}
+	entry := stub.CachedHandler(t, place, thrown)
+	*entry, t.Pending = found, exception.Ref()
+	return thread.Long(raw.AddressOf(entry)), nil
+}
+
+func trace(t *thread.Thread, _ *thread.Args) error {
+	f, in := caller(t)
+	_, _ = fmt.Fprintf(os.Stdout, "[%d] %s.%s %d %s\n", t.OSThread, f.Method().Class, f.Method().Name(), in.BCI, in.Raw)
+	return nil
+}
+
+func crash(t *thread.Thread, a *thread.Args) error {
+	const shown = 64
+	pc, address := a.Address()-1, a.Address()
+	var text strings.Builder
+	fmt.Fprintf(&text, "a fault at address %#x, in %s:\n", address, Describe(pc))
+	if _, end := code.Bounds(); pc+shown <= end {
+		amd64.Disassemble(&text, pc, shown, func(int) string { return "" })
+	}
+	thread.Fatal(t, text.String())
+	return nil
+}

@@ -1,0 +1,226 @@
+package stub
+
+import (
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+// An intrinsic is the machine code of a JDK method, with no frame. That of a native method may leave the cases that it
+// doesn't handle to the ordinary code, with the arguments and Method as they came.
+type intrinsic struct {
+	class, name string
+	emit        emitIntrinsic
+}
+
+type emitIntrinsic func(g *generator, m *meta.Method, ordinary Label)
+
+var intrinsics = [...]intrinsic{
+	{"java/lang/Object", "<init>", (*generator).construct},
+	{"java/lang/Object", "getClass", leaf(func(g *generator) { g.LoadClass(Result, Arg0); g.LoadMirror(Result, Result) })},
+	{"java/lang/Object", "hashCode", (*generator).identityHash},
+	{"java/lang/Object", "clone", (*generator).clone},
+	{"java/lang/Object", "notify", (*generator).notify},
+	{"java/lang/Object", "notifyAll", (*generator).notify},
+	{"java/lang/System", "identityHashCode", (*generator).identityHash},
+	{"java/lang/System", "arraycopy", (*generator).arraycopy},
+	{"java/lang/System", "nanoTime", clock(unix.CLOCK_MONOTONIC, 1)},
+	{"java/lang/System", "currentTimeMillis", clock(unix.CLOCK_REALTIME, 1e6)},
+	{"java/lang/reflect/Array", "newArray", (*generator).newArray},
+	{"java/lang/Thread", "currentThread", threadField(ThreadObject)},
+	{"java/lang/Thread", "currentCarrierThread", threadField(ThreadCarrier)},
+	{"java/lang/Thread", "scopedValueCache", threadField(ThreadScopedValueCache)},
+	{"java/lang/Thread", "ensureMaterializedForStackWalk", leaf(func(*generator) {})},
+	{"java/security/AccessController", "ensureMaterializedForStackWalk", leaf(func(*generator) {})},
+	{"java/lang/Class", "isInstance", (*generator).isInstance},
+	{"java/lang/Class", "isAssignableFrom", (*generator).isAssignableFrom},
+	{"java/lang/Class", "isArray", classTest(W32, ClassElement, -1)},
+	{"java/lang/Class", "isPrimitive", classTest(W8, ClassPrimitive, -1)},
+	{"java/lang/Class", "isInterface", classTest(W16, ClassFlags, int(classfile.Interface))},
+	{"java/lang/ref/Reference", "refersTo0", (*generator).refersTo},
+	{"java/lang/ref/PhantomReference", "refersTo0", (*generator).refersTo},
+	{"java/lang/Float", "floatToRawIntBits", leaf(func(g *generator) { g.Move(W32, Result, Arg0) })},
+	{"java/lang/Float", "intBitsToFloat", leaf(func(g *generator) { g.Move(W32, Result, Arg0) })},
+	{"java/lang/Double", "doubleToRawLongBits", leaf(func(g *generator) { g.Move(W64, Result, Arg1) })},
+	{"java/lang/Double", "longBitsToDouble", leaf(func(g *generator) { g.Move(W64, Result, Arg1) })},
+	{"java/lang/Math", "sqrt", leaf((*generator).sqrt)},
+	{"java/lang/StrictMath", "sqrt", leaf((*generator).sqrt)},
+	{unsafeClass, "fullFence", leaf((*generator).Fence)},
+	{unsafeClass, "loadFence", leaf(func(*generator) {})},
+	{unsafeClass, "storeFence", leaf(func(*generator) {})},
+}
+
+func findIntrinsic(m *meta.Method) *intrinsic {
+	if m.Class.Loader != object.Permanent || !m.IsNative() && !m.Is(meta.IntrinsicCandidate) {
+		return nil
+	}
+	class, name := m.Class.Name, m.Name()
+	for i := range intrinsics {
+		// Where a JDK has the method in Java, that code stays, unless the intrinsic is all that it does.
+		if in := &intrinsics[i]; in.name == name && in.class == class && (m.IsNative() || name == "<init>" || name == "sqrt") {
+			return in
+		}
+	}
+	if class == unsafeClass && m.IsNative() && strings.HasPrefix(m.Descriptor(), "(Ljava/lang/Object;J") {
+		return unsafeAccess(name)
+	}
+	return nil
+}
+
+// Intrinsic returns code that does all that a method does, or 0. Such a native method needs no C function.
+func Intrinsic(m *meta.Method) raw.Address {
+	i := findIntrinsic(m)
+	if i == nil || m.IsNative() && i.class != unsafeClass {
+		return 0
+	}
+	return generate(m.Class.Name+"."+m.Name(), func(g *generator) { i.emit(g, m, 0) })
+}
+
+func leaf(emit func(g *generator)) emitIntrinsic {
+	return func(g *generator, _ *meta.Method, _ Label) {
+		emit(g)
+		g.Return()
+	}
+}
+
+func threadField(offset uintptr) emitIntrinsic {
+	return leaf(func(g *generator) { g.Move(W32, Result, InThread(offset)) })
+}
+
+func classOfMirror(mirror Operand) Operand { return Field(mirror, object.MirrorClassOffset) }
+
+func classTest(w Width, offset uintptr, bits int) emitIntrinsic {
+	return leaf(func(g *generator) {
+		g.Move(W32, Result, classOfMirror(Arg0))
+		g.Test(w, Mem(Result, offset), Imm(bits))
+		g.Set(NotEqual, Result)
+	})
+}
+
+func (g *generator) branchIfNull(r Operand, l Label) {
+	g.Test(W32, r, r)
+	g.Branch(Equal, l)
+}
+
+// construct is Object's constructor. An object becomes finalizable when it completes (JLS 12.6.1).
+func (g *generator) construct(*meta.Method, Label) {
+	g.LoadClass(Scratch, Arg0)
+	g.Test(W8, Mem(Scratch, ClassTraits), Imm(meta.Finalizable))
+	g.BranchOut(NotEqual, RegisterFinalizer.Address())
+	g.Return()
+}
+
+func (g *generator) identityHash(_ *meta.Method, ordinary Label) {
+	const header, hash = Result, Scratch
+	g.branchIfNull(Arg0, ordinary)
+	again := g.BoundLabel()
+	g.Move(W64, header, Field(Arg0, 0))
+	g.Move(W64, hash, header)
+	g.Shift(RightUnsigned, W64, hash, Imm(object.HashShift))
+	g.Op(And, W32, hash, Imm(object.HashMask>>object.HashShift))
+	g.Branch(Equal, g.Cold(func() {
+		g.Move(W32, hash, InThread(ThreadHashSeed))
+		for _, step := range thread.HashSteps {
+			g.Move(W32, Arg1, hash)
+			if step > 0 {
+				g.Shift(Left, W32, Arg1, Imm(step))
+			} else {
+				g.Shift(RightUnsigned, W32, Arg1, Imm(-step))
+			}
+			g.Op(Xor, W32, hash, Arg1)
+		}
+		g.Move(W32, InThread(ThreadHashSeed), hash)
+		g.Op(And, W32, hash, Imm(object.HashMask>>object.HashShift))
+		g.Shift(Left, W64, hash, Imm(object.HashShift))
+		g.Op(Or, W64, hash, header)
+		g.CompareAndSwap(W64, Field(Arg0, 0), hash)
+		g.Jump(again)
+	}))
+	g.Move(W32, Result, hash)
+	g.Return()
+}
+
+// notify has nothing to do if the thread owns the monitor and no one waits.
+func (g *generator) notify(_ *meta.Method, ordinary Label) {
+	g.Test(W32, Field(Arg0, 4), Imm(object.Awaited>>32))
+	g.Branch(NotEqual, ordinary)
+	g.findLock(g.Cold(g.Return))
+}
+
+func (g *generator) isInstance(*meta.Method, Label) {
+	no := g.NewLabel()
+	g.branchIfNull(Arg1, no)
+	g.LoadClass(Scratch, Arg1)
+	g.returnIsSubtype(no)
+}
+
+func (g *generator) isAssignableFrom(_ *meta.Method, ordinary Label) {
+	g.branchIfNull(Arg1, ordinary)
+	g.Move(W32, Scratch, classOfMirror(Arg1))
+	g.returnIsSubtype(g.NewLabel())
+}
+
+// returnIsSubtype returns whether the class in Scratch is a subtype of the receiver's. It binds no to the answer false.
+func (g *generator) returnIsSubtype(no Label) {
+	g.Move(W32, Arg0, classOfMirror(Arg0))
+	g.CheckSubtype(Scratch, Arg0, Result, no)
+	g.Move(W32, Result, Imm(1))
+	g.Return()
+	g.Bind(no)
+	g.Move(W32, Result, Imm(0))
+	g.Return()
+}
+
+func (g *generator) refersTo(m *meta.Method, _ Label) {
+	for c := range m.Class.Ancestry() {
+		if referent := c.DeclaredField("referent"); referent != nil {
+			g.Compare(W32, Field(Arg0, referent.Offset), Arg1)
+		}
+	}
+	g.Set(Equal, Result)
+	g.Return()
+}
+
+func (g *generator) sqrt() {
+	g.Move(W64, XMM0, Arg1)
+	g.FloatOp(FloatSqrt, W64, XMM0, XMM0)
+	g.Move(W64, Result, XMM0)
+}
+
+// callC calls a C function that neither blocks nor calls back, so the thread needn't leave the Running state. It has a
+// frame with some bytes of room at the stack pointer, which prepare can use and the caller must leave.
+func (g *generator) callC(name string, room int, prepare func()) {
+	g.Enter()
+	g.Op(Sub, W64, SP, Imm(room))
+	g.Op(And, W64, SP, Imm(-StackAlignment))
+	prepare()
+	g.Move64(Result, uint64(thread.Libc(name)))
+	g.CallVia(Result)
+}
+
+// clock reads a clock in some multiple of nanoseconds.
+func clock(id, unit int) emitIntrinsic {
+	return leaf(func(g *generator) {
+		const timespecSize = 16
+		g.callC("clock_gettime", timespecSize, func() {
+			g.Move(W32, Arg0, Imm(id))
+			g.Move(W64, Arg1, SP)
+		})
+		g.Move(W64, Result, Mem(SP, 0))
+		g.Op(Mul, W64, Result, Imm(int(1e9)))
+		g.Op(Add, W64, Result, Mem(SP, 8))
+		if unit != 1 {
+			g.Move(W32, Scratch, Imm(unit))
+			g.Divide(W64, Scratch)
+		}
+		g.Leave()
+	})
+}

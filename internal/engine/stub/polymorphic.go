@@ -1,0 +1,104 @@
+package stub
+
+import (
+	"sync"
+
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// HandleFields are the offsets on the way from a method handle to the method that it runs.
+type HandleFields struct {
+	Form, Entry, Method, Target object.Offset // MethodHandle.form, LambdaForm.vmentry, MemberName.method, ResolvedMethodName.vmtarget
+}
+
+type polymorphicKey struct {
+	declaration *meta.Method
+	slots       int
+}
+
+var polymorphics sync.Map
+
+// Polymorphic returns the form of invokeBasic or a linkTo method whose arguments take some slots. It has no frame: it
+// finds the real method, and jumps to it.
+func Polymorphic(declaration *meta.Method, slots int, fields *HandleFields) *meta.Method {
+	key := polymorphicKey{declaration, slots}
+	if m, ok := polymorphics.Load(key); ok {
+		return m.(*meta.Method)
+	}
+	name := declaration.Name()
+	m, _ := polymorphics.LoadOrStore(key, standIn(&Arena, declaration, slots, generate(name, func(g *generator) {
+		switch {
+		case name == "invokeBasic":
+			g.Move(W32, Method, Field(Arg0, fields.Form))
+			g.Move(W32, Method, Field(Method, fields.Entry))
+		case slots <= len(Arguments):
+			g.Move(W32, Method, Arguments[slots-1])
+		default:
+			g.popArgument(Method)
+		}
+		g.Move(W32, Method, Field(Method, fields.Method))
+		g.Move(W32, Method, Field(Method, fields.Target))
+		if name != "linkToStatic" {
+			g.Test(W32, Arg0, Arg0)
+			g.BranchOut(Equal, ThrowNullAtCall.Address())
+		}
+		if name == "linkToVirtual" || name == "linkToInterface" {
+			g.dispatch()
+		}
+		g.JumpVia(Mem(Method, MethodEntry))
+	})))
+	return m.(*meta.Method)
+}
+
+func standIn(arena *metaspace.Arena, like *meta.Method, slots int, entry raw.Address) *meta.Method {
+	m := metaspace.New[meta.Method](arena)
+	m.Class, m.Pool, m.Info, m.Flags, m.Traits, m.Ordinal = like.Class, like.Pool, like.Info, like.Flags, like.Traits, like.Ordinal
+	m.Index, m.ArgSlots = meta.NoIndex, uint16(slots)
+	m.Entry.Store(uintptr(entry))
+	return m
+}
+
+// WithoutAppendix returns a method that drops its last slot and runs the adapter. The library makes an adapter that
+// takes no appendix when the call already has as many slots as a method can.
+func WithoutAppendix(arena *metaspace.Arena, adapter *meta.Method) *meta.Method {
+	slots := int(adapter.ArgSlots) + 1
+	return standIn(arena, adapter, slots, generate("drop appendix", func(g *generator) {
+		if slots > len(Arguments) {
+			g.popArgument(Method)
+		}
+		g.Move(W32, Method, MethodPointer(adapter))
+		g.JumpVia(Mem(Method, MethodEntry))
+	}))
+}
+
+// popArgument takes a call's last slot from under the return address.
+func (g *generator) popArgument(to Operand) {
+	g.Pop(Scratch)
+	g.Move(W64, to, Mem(SP, 0))
+	g.Move(W64, Mem(SP, 0), Scratch)
+}
+
+// dispatch replaces Method with what the receiver selects for it.
+func (g *generator) dispatch() {
+	const offset = Body
+	done, virtual := g.NewLabel(), g.NewLabel()
+	g.Move(W32, offset, Mem(Method, MethodIndex))
+	g.Shift(Left, W32, offset, Imm(2))
+	g.Branch(Negative, done)
+	g.LoadClass(Scratch, Arg0)
+	g.Move(W32, Interface, Mem(Method, MethodClass))
+	g.Test(W16, Mem(Interface, ClassFlags), Imm(classfile.Interface))
+	g.Branch(Equal, virtual)
+	g.Move(W32, Resolved, Method)
+	g.SelectInterface(offset)
+	g.Skip(Always, done)
+	g.Bind(virtual)
+	g.Move(W32, Method, Mem(Scratch, ClassVtable).Index(offset, 0))
+	g.Bind(done)
+}

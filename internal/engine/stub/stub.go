@@ -1,0 +1,263 @@
+// Package stub generates the machine code that isn't made from bytecode: the ways in and out of Java, exception
+// dispatch, monitors, the wrappers of native methods, and intrinsics.
+//
+// It imports asm, frame and lang. The services behind the stubs are given to Init.
+package stub
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
+	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+// Routine is a piece of shared code. Most have a fast path of their own, or none, in front of a service.
+type Routine uint8
+
+// The routines. Unless it says otherwise, one is called from a Java frame whose state is saved, takes its arguments from
+// Arg0 on, changes all registers but Method and the interpreter's, and doesn't return if it throws.
+const (
+	LinkSite          Routine = iota // (site)
+	NewInstance                      // (class) object
+	NewArray                         // (class, length) array
+	NewMultiArray                    // (class, dimensions, address of the last length) array
+	Lock                             // (object)
+	Unlock                           // (object)
+	WakeContender                    // (object)
+	RegisterFinalizer                // (object)
+	Loop                             // () where compiled code continues the interpreter's loop, or 0
+	Safepoint                        // ()
+	Trace                            // ()
+	FindHandler                      // (exception) Handler
+
+	// These never return, need no saved state, and take their arguments in Scratch and Method.
+	ThrowNull
+	ThrowBounds // (array, index)
+	ThrowDivide
+	ThrowCast  // (class, wanted class)
+	ThrowStore // (class)
+	// These are like those, for a stub that has no frame. Its caller's state is saved already.
+	ThrowNullAtCall
+	ThrowFault
+	Crash // (pc, address)
+
+	// These are the Entry of a method, and get it in Arg0. Their service returns the method to run.
+	Enter
+	Select // (resolved method, interface)
+
+	// These have no service.
+	Throw         // throws Result
+	Forward       // throws the pending exception
+	CountReceiver // counts the class in Scratch in the counters at Result, and changes nothing else
+	routineCount
+)
+
+// Services holds the Go side of each routine that has one.
+type Services [Throw]thread.Func
+
+var (
+	routines [routineCount]raw.Address
+	services [Throw]thread.Service
+)
+
+// Address returns where a routine starts.
+func (r Routine) Address() raw.Address { return routines[r] }
+
+// Arena holds the engine's own near data.
+var Arena metaspace.Arena
+
+type generator struct{ Macro }
+
+var shared struct {
+	sync.Mutex // never held across a safepoint
+	generator
+	names []named
+}
+
+type named struct {
+	start, end raw.Address
+	name       string
+}
+
+// generate makes a stub. If the cache has no room even for that, the VM can't go on.
+func generate(name string, emit func(g *generator)) raw.Address {
+	shared.Lock()
+	defer shared.Unlock()
+	g := &shared.generator
+	g.Reset()
+	emit(g)
+	start, err := g.Install(true)
+	if err != nil {
+		panic(err)
+	}
+	shared.names = append(shared.names, named{start, start + raw.Address(g.Here()), name})
+	return start
+}
+
+// Name returns the name of the stub at an address, or "".
+func Name(pc raw.Address) string {
+	if i := slices.IndexFunc(shared.names, func(n named) bool { return n.start <= pc && pc < n.end }); i >= 0 {
+		return shared.names[i].name
+	}
+	return ""
+}
+
+// Init generates the routines.
+func Init(s *Services) error {
+	for r, f := range s {
+		services[r] = thread.Register(thread.FromJava, f)
+	}
+	routines[Throw] = generate("throw", (*generator).throw)
+	routines[Forward] = generate("forward", (*generator).forward)
+	routines[CountReceiver] = generate("count receiver", (*generator).countReceiver)
+	for r := range Throw {
+		routines[r] = generate("routine", func(g *generator) { g.routine(r) })
+	}
+	lang.CallStub = generate("call from Go", (*generator).callJava)
+	meta.Stubs.FirstEntry = Enter.Address()
+	meta.Stubs.Unselected = metaspace.New[meta.Method](&Arena)
+	meta.Stubs.Unselected.Entry.Store(uintptr(Select.Address()))
+	return catchFaults()
+}
+
+func (g *generator) routine(r Routine) {
+	switch {
+	case r >= Enter:
+		g.enter(r)
+		return
+	case r >= ThrowNull:
+		g.abandonFrame(r < ThrowNullAtCall)
+	case r == LinkSite:
+		g.passInitializer()
+	case r == Lock:
+		g.lock()
+	case r == Unlock:
+		g.unlock()
+	}
+	g.callGo(r)
+}
+
+// request asks for a routine's service. The thread's TopFrame must be set.
+func (g *generator) request(r Routine) {
+	g.Move(W32, Result, Imm(services[r]))
+	g.Move64(Arg6, uint64(thread.FromJava.Entry()))
+	g.CallVia(Arg6)
+}
+
+func (g *generator) inExitFrame(r Routine) {
+	g.Enter()
+	g.Push(Imm(frame.Exit))
+	g.Move(W64, InThread(ThreadTopFrame), FP)
+	g.request(r)
+	g.Leave()
+}
+
+// callGo ends a stub by running a service in its place.
+func (g *generator) callGo(r Routine) {
+	g.inExitFrame(r)
+	g.returnOrThrow()
+}
+
+func (g *generator) returnOrThrow() {
+	g.Compare(W32, InThread(ThreadPending), Imm(0))
+	g.BranchOut(NotEqual, Forward.Address())
+	g.Return()
+}
+
+// passInitializer returns at once if the site waits only for a class that this thread is initializing.
+func (g *generator) passInitializer() {
+	link := g.NewLabel()
+	g.Move(W32, Result, Mem(Arg0, SiteHolder))
+	g.Test(W32, Result, Result)
+	g.Skip(Equal, link)
+	g.Compare(W64, Thread, Mem(Result, ClassInitThread))
+	g.Skip(NotEqual, link)
+	g.Return()
+	g.Bind(link)
+}
+
+// callJava is the C function (method, slots, count) through which Go calls Java.
+func (g *generator) callJava() {
+	g.Push(InThread(ThreadTopFrame))
+	g.Move(W64, FP, SP)
+	g.Push(Imm(frame.Entry))
+	g.Move(W64, Method, Arg0)
+	test := g.NewLabel()
+	g.Skip(Always, test)
+	again := g.BoundLabel()
+	g.Push(Mem(Arg1, 0))
+	g.Op(Add, W64, Arg1, Imm(frame.SlotSize))
+	g.Bind(test)
+	g.Op(Sub, W64, Arg2, Imm(1))
+	g.Skip(NotNegative, again)
+	for i, r := range Arguments {
+		g.Move(W64, r, InFrame(frame.OwnerOffset-frame.SlotSize*(i+1)))
+	}
+	g.CallVia(Mem(Method, MethodEntry))
+	g.Move(W64, SP, FP) // An exception also continues here.
+	g.Pop(InThread(ThreadTopFrame))
+	g.Return()
+}
+
+// enter parks a call's arguments in a frame where the collector finds them, asks Go which method to run, and repeats the call.
+func (g *generator) enter(r Routine) {
+	if r == Select {
+		g.Move(W32, Method, Resolved)
+	}
+	g.Enter()
+	g.Lea(Scratch, Mem(Method, int(frame.Entering)))
+	g.Push(Scratch)
+	g.ZeroExtend(W16, Scratch, Mem(Method, MethodArgSlots))
+	g.Negate(W64, Scratch)
+	g.Lea(SP, Slot(len(Arguments)).Index(Scratch, 3))
+	for i, argument := range Arguments {
+		g.Move(W64, Slot(i), argument)
+	}
+	g.Move(W32, Arg0, Method)
+	g.Move(W32, Arg1, Interface)
+	g.ForOverflow(func(argument, local Operand) { g.Copy(local, argument) })
+	g.Move(W64, InThread(ThreadTopFrame), FP)
+	g.request(r)
+	g.Move(W64, Body, Result)
+	g.ForOverflow(g.Copy)
+	for i, argument := range Arguments {
+		g.Move(W64, argument, Slot(i))
+	}
+	g.Leave()
+	g.Compare(W32, InThread(ThreadPending), Imm(0))
+	g.BranchOut(NotEqual, Forward.Address())
+	g.Move(W64, Method, Body)
+	g.JumpVia(Mem(Method, MethodEntry))
+}
+
+// countReceiver is the slow part of a code.CountReceivers probe. Races lose only counts.
+func (g *generator) countReceiver() {
+	const pair = 8
+	for offset := 0; offset < 2*pair; offset += pair {
+		count, other := g.NewLabel(), g.NewLabel()
+		g.Compare(W32, Mem(Result, offset), Scratch)
+		g.Skip(Equal, count)
+		g.Compare(W32, Mem(Result, offset), Imm(0))
+		g.Skip(NotEqual, other)
+		g.Move(W32, Mem(Result, offset), Scratch)
+		g.Bind(count)
+		g.Increment(W32, Mem(Result, offset+4))
+		g.Return()
+		g.Bind(other)
+	}
+	g.Increment(W32, Mem(Result, 2*pair))
+	g.Return()
+}
+
+// CFunction returns a C function that asks for a service.
+func CFunction(caller thread.Caller, f thread.Func) raw.Address {
+	thunk := ServiceThunk(thread.Register(caller, f), caller)
+	return generate("C function", func(g *generator) { g.Bytes = append(g.Bytes, thunk...) })
+}

@@ -1,0 +1,82 @@
+package stub
+
+import (
+	"strings"
+
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+)
+
+const unsafeClass = "jdk/internal/misc/Unsafe"
+
+// The accessors of Unsafe take an object and an offset, then their values. A null object makes the offset an address.
+var unsafePlace = Mem(Arg3, 0).Index(Arg1, object.AlignmentShift)
+
+var unsafeAccessors = [...]intrinsic{
+	{unsafeClass, "get", (*generator).unsafeGet},
+	{unsafeClass, "put", (*generator).unsafePut},
+	{unsafeClass, "compareAnd", (*generator).unsafeCompare},
+}
+
+func unsafeAccess(name string) *intrinsic {
+	for i := range unsafeAccessors {
+		if strings.HasPrefix(name, unsafeAccessors[i].name) {
+			return &unsafeAccessors[i]
+		}
+	}
+	return nil
+}
+
+// unsafeValues returns the kind of an accessor's values, and their registers.
+func unsafeValues(m *meta.Method) (kind classfile.Kind, first, second Operand) {
+	for parameter := range classfile.Parameters(m.Descriptor()) {
+		kind = classfile.KindOf(parameter)
+	}
+	if kind.Slots() == 2 {
+		return kind, Arg5, Arg7
+	}
+	return kind, Arg4, Arg5
+}
+
+func (g *generator) unsafeGet(m *meta.Method, _ Label) {
+	if kind := m.Result(); kind == classfile.Boolean {
+		g.Compare(W8, unsafePlace, Imm(0))
+		g.Set(NotEqual, Result)
+	} else {
+		g.Load(kind, Result, unsafePlace)
+	}
+	g.Return()
+}
+
+func (g *generator) unsafePut(m *meta.Method, _ Label) {
+	kind, value, _ := unsafeValues(m)
+	if kind == classfile.Boolean {
+		g.Op(And, W32, value, Imm(1))
+	}
+	if strings.HasSuffix(m.Name(), "Volatile") {
+		g.Swap(WidthOf(kind), unsafePlace, value)
+	} else {
+		g.Move(WidthOf(kind), unsafePlace, value)
+	}
+	g.unsafeReturn(kind)
+}
+
+func (g *generator) unsafeCompare(m *meta.Method, _ Label) {
+	kind, expected, value := unsafeValues(m)
+	g.Move(WidthOf(kind), Expected, expected)
+	g.CompareAndSwap(WidthOf(kind), unsafePlace, value)
+	if m.Result() == classfile.Boolean {
+		g.Set(Equal, Result)
+	}
+	g.unsafeReturn(kind)
+}
+
+func (g *generator) unsafeReturn(written classfile.Kind) {
+	if written == classfile.Reference {
+		g.AfterWrite(unsafePlace)
+	}
+	g.Return()
+}

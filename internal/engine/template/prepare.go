@@ -1,0 +1,133 @@
+package template
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	. "github.com/kopi-jvm/kopi/internal/class/bytecode"
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// The interpreter's copy of a method's bytecode differs from the class file's in three ways: an opcode is that of its
+// form, operands are in the machine's byte order, and a constant pool index is the number of a site. A two-byte number
+// is doubled, so that it scales to a site's offset. Instructions that mean the same share a site.
+
+type siteKey struct {
+	index uint16
+	op    Op
+}
+
+// preparer has the buffers of Prepare.
+type preparer struct {
+	code    []byte
+	sites   []meta.Site
+	numbers map[siteKey]int
+}
+
+func hasSite(op Op) bool {
+	return op == Ldc || op == Ldc2W || op >= Getstatic && op <= New || op == Anewarray || op == Checkcast || op == Instanceof || op == Multianewarray
+}
+
+// siteAt returns the site of the instruction at a place in the interpreter's bytecode.
+func siteAt(b *meta.Body, in *Instruction) int {
+	if in.Raw == Ldc {
+		return int(*raw.At[uint8](b.Bytecode + raw.Address(in.BCI) + 1))
+	}
+	return int(*raw.At[uint16](b.Bytecode + raw.Address(in.BCI) + 1)) / 2
+}
+
+// Prepare makes a method's body, with its sites and the interpreter's bytecode.
+func (t *Templates) Prepare(m *meta.Method) *meta.Body {
+	p := &t.preparer
+	p.rewrite(m)
+	if primitiveArrays[booleanArray] == 0 {
+		for operand := booleanArray; operand < len(primitiveArrays); operand++ {
+			primitiveArrays[operand] = meta.NearTo(lang.ArrayOf(ArrayKind(operand)))
+		}
+	}
+
+	header := raw.SizeOf[meta.Body]() + len(p.sites)*raw.SizeOf[meta.Site]()
+	start := m.Class.Domain().Arena.Alloc(header+len(p.code), 8)
+	b := raw.At[meta.Body](start)
+	b.Method, b.Bytecode, b.SiteCount = m, start+raw.Address(header), uint32(len(p.sites))
+	b.StackStart, b.FrameBytes = int32(frame.SlotOffset(frame.StackBase(m)-1)), int32(frame.Size(m))
+	b.Unwinds = m.IsNative() || m.Pool.HandlerCount(m.Info) == 0 && !m.Flags.Has(classfile.Synchronized)
+	copy(b.Sites(), p.sites)
+	copy(raw.Bytes(b.Bytecode, len(p.code)), p.code)
+	return b
+}
+
+func (p *preparer) rewrite(m *meta.Method) {
+	code := m.Code()
+	p.code, p.sites = append(p.code[:0], code...), p.sites[:0]
+	if len(p.numbers) > 64 || p.numbers == nil { // clearing a large map again and again would be slow
+		p.numbers = map[siteKey]int{}
+	}
+	clear(p.numbers)
+	// The sites of ldc come first, so that their numbers fit its one byte.
+	for bci := 0; bci < len(code); {
+		length := Op(code[bci]).Length()
+		if length == 0 || Op(code[bci]) == Ldc {
+			in := Decode(code, bci)
+			if length = in.Next - bci; in.Raw == Ldc {
+				p.code[bci+1] = byte(p.siteFor(m, &in))
+			}
+		}
+		bci += length
+	}
+	for bci := 0; bci < len(code); {
+		in := Decode(code, bci)
+		operands := p.code[bci+1 : in.Next]
+		p.code[bci] = *formOf(m, &in).canonical().opcode()
+		switch {
+		case in.Raw == Ldc:
+		case hasSite(in.Op):
+			binary.LittleEndian.PutUint16(operands, uint16(2*p.siteFor(m, &in)))
+		case in.Raw == Wide:
+			swap16(operands[1:])
+		case in.Op == Tableswitch || in.Op == Lookupswitch:
+			swap32(operands[len(in.Padding(code)):])
+		case in.Raw == GotoW || in.Raw == JsrW:
+			swap32(operands)
+		case in.Raw == Sipush || in.Op.Branches():
+			swap16(operands)
+		}
+		bci = in.Next
+	}
+}
+
+func swap16(b []byte) {
+	for ; len(b) > 0; b = b[2:] {
+		b[0], b[1] = b[1], b[0]
+	}
+}
+
+func swap32(b []byte) {
+	for ; len(b) > 0; b = b[4:] {
+		binary.LittleEndian.PutUint32(b, bits.ReverseBytes32(binary.LittleEndian.Uint32(b)))
+	}
+}
+
+func (p *preparer) siteFor(m *meta.Method, in *Instruction) int {
+	index, pool := uint16(in.Index), m.Pool
+	key := siteKey{index, in.Op}
+	if n, ok := p.numbers[key]; ok && in.Op != Invokedynamic { // JVMS 5.4.3.6: each is a call site of its own
+		return n
+	}
+	s := meta.Site{Index: index}
+	switch tag := pool.Tag(index); {
+	case tag == classfile.TagInteger || tag == classfile.TagFloat:
+		s.Target, s.State = pool.Bits32(index), meta.Plain
+	case tag == classfile.TagLong || tag == classfile.TagDouble:
+		s.Target, s.Extra, s.State = uint32(pool.Bits64(index)), uint32(pool.Bits64(index)>>32), meta.Plain
+	case in.Op >= Invokevirtual && in.Op <= Invokedynamic:
+		slots, _, _ := in.Effect(&pool.File)
+		s.Slots = uint8(slots)
+	}
+	p.numbers[key], p.sites = len(p.sites), append(p.sites, s)
+	return len(p.sites) - 1
+}

@@ -1,0 +1,165 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path"
+	"time"
+
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/link"
+	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/engine/stub"
+	"github.com/kopi-jvm/kopi/internal/engine/template"
+	"github.com/kopi-jvm/kopi/internal/flags"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+// threshold is a new method's Counter. Compiling a method costs about as much as interpreting it this many times.
+const threshold = 200 * template.CallCost
+
+// enter gets a method ready to start. It is called for the first call, when the method is hot, when the stack is full,
+// and when the thread is asked to stop.
+func enter(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	m := raw.At[meta.Method](a.Address())
+	top := frame.Top(t)
+	safepoint(t)
+	if int(top.FP)-frame.Size(m) < int(t.RealStackLimit()) {
+		return thread.Void, throw.StackOverflow.Bare()
+	}
+	if m.Flags.Has(classfile.Abstract) {
+		return thread.Void, beforeEntry(top, link.AbstractMethodError(meta.ClassOf(*top.Ref(0)), m, m))
+	}
+	if m.Body.Load() == nil {
+		// A method handle or native code can get here first, and unverified code must not run.
+		if err := load.Link(t, m.Class); err != nil {
+			return thread.Void, beforeEntry(top, err)
+		}
+		if intrinsic := stub.Intrinsic(m); intrinsic != 0 {
+			m.Entry.Store(uintptr(intrinsic))
+			return thread.Long(raw.AddressOf(m)), nil
+		}
+	}
+	if m.IsNative() && m.Native.Load() == 0 {
+		function, err := hooks.BindNative(t, m)
+		if err != nil {
+			return thread.Void, err
+		}
+		m.Native.Store(uintptr(function))
+	}
+	if b := m.Body.Load(); b == nil || b.Counter < 0 || raw.Address(m.Entry.Load()) == meta.Stubs.FirstEntry {
+		if err := advance(m); err != nil {
+			return thread.Void, throw.OutOfMemory.New(err.Error())
+		}
+	}
+	return thread.Long(raw.AddressOf(m)), nil
+}
+
+// beforeEntry makes an error belong to the caller of the method that is being entered.
+func beforeEntry(top frame.Frame, err error) error {
+	*top.Word(frame.OwnerOffset) = raw.Address(frame.Exit)
+	return err
+}
+
+// selectMethod serves an interface call for which the receiver's itable has nothing yet.
+func selectMethod(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	resolved, iface := raw.At[meta.Method](a.Address()), raw.At[meta.Class](a.Address())
+	top := frame.Top(t)
+	c := meta.ClassOf(*top.Ref(0))
+	if !c.IsSubtypeOf(iface) {
+		return thread.Void, beforeEntry(top, lang.NotImplementedBy(c, iface))
+	}
+	selected, err := link.Select(c, resolved)
+	if err != nil {
+		return thread.Void, beforeEntry(top, err)
+	}
+	link.FillItable(c, iface, resolved, selected)
+	return thread.Long(raw.AddressOf(selected)), nil
+}
+
+// loop serves a backward branch of the interpreter, and moves the frame to compiled code if there is some.
+func loop(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	safepoint(t)
+	f := frame.Top(t).Caller()
+	b := f.Body()
+	if b.Counter < 0 && code.Of(b) == nil {
+		_ = advance(b.Method) // fails only for native methods
+	}
+	c := code.Of(b)
+	if c == nil {
+		return thread.Void, nil
+	}
+	entry := c.EntryAt(f.BCI())
+	*f.Word(frame.OwnerOffset) = raw.AddressOf(c) | raw.Address(frame.Compiled)
+	return thread.Long(entry), nil
+}
+
+// advance moves a method to the tier that it has earned.
+func advance(m *meta.Method) error {
+	tiers.Lock()
+	defer tiers.Unlock()
+	b := m.Body.Load()
+	if b == nil {
+		b = tiers.Prepare(m)
+		if b.Counter = threshold; config.Options.Mode == flags.Compiled {
+			b.Counter = -1
+		}
+		m.Body.Store(b)
+	}
+	var c *code.Code
+	var err error
+	switch {
+	case code.Of(b) != nil:
+		return nil
+	case m.IsNative():
+		if c, err = stub.Native(b); err != nil {
+			return err
+		}
+	case b.Counter < 0 && tiers.compiles:
+		c, _ = tiers.Compile(b) // With the cache full, the method stays interpreted.
+	}
+	if c == nil {
+		if b.Counter < 0 {
+			b.Counter = math.MaxInt32
+		}
+		m.Entry.Store(uintptr(tiers.Entry(m)))
+		return nil
+	}
+	tiers.code[m.Class.Home] = append(tiers.code[m.Class.Home], c)
+	b.Compiled.Store(uintptr(raw.AddressOf(c)))
+	m.Entry.Store(uintptr(c.Start))
+	report(c)
+	return nil
+}
+
+var compiled int
+
+func report(c *code.Code) {
+	o, m := config.Options, c.Body.Method
+	if compiled++; !o.PrintCompilation && o.PrintCode == "" {
+		return
+	}
+	name := m.Class.String() + "::" + m.Name()
+	if o.PrintCompilation {
+		fmt.Printf("%7d %4d    %s (%d bytes)\n", time.Since(config.Start).Milliseconds(), compiled, name, len(m.Code()))
+	}
+	if matched, _ := path.Match(o.PrintCode, name); matched {
+		fmt.Printf("Code of %s:\n", m)
+		points := c.Points
+		amd64.Disassemble(os.Stdout, c.Start, int(c.Size), func(end int) (note string) {
+			for ; len(points) > 0 && int(points[0].PC) <= end; points = points[1:] {
+				note = fmt.Sprintf("; bci %d", points[0].BCI)
+			}
+			return note
+		})
+	}
+}
