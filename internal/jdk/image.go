@@ -16,6 +16,7 @@ import (
 // the table leads to, a pool of strings, and the resources. Every offset is checked where it is used.
 type Image struct {
 	path      string
+	data      []byte // the whole file
 	redirects []byte // an int32 for each slot: 0 for none, ^slot, or the seed of a second hash
 	offsets   []byte // a uint32 for each slot, into locations
 	locations []byte
@@ -83,7 +84,7 @@ func newImage(path string, data []byte) (*Image, error) {
 	}
 	tableSize := 4 * int(word(data, 4))
 	r := reader{data: data[imageHeaderSize:]}
-	im := &Image{path: path}
+	im := &Image{path: path, data: data}
 	im.redirects = r.bytes(tableSize)
 	im.offsets = r.bytes(tableSize)
 	im.locations = r.bytes(int(word(data, 5)))

@@ -8,6 +8,7 @@ import (
 	"github.com/kopi-jvm/kopi"
 	"github.com/kopi-jvm/kopi/internal/flags"
 	"github.com/kopi-jvm/kopi/internal/native"
+	"github.com/kopi-jvm/kopi/internal/native/signal"
 	"github.com/kopi-jvm/kopi/internal/vm"
 )
 
@@ -18,6 +19,7 @@ const newestFeature = 25
 // main thread, which saves starting one.
 func Main(args []string) {
 	tuneGo()
+	signal.OwnProcess()
 	status := 0
 	if err := run(args); err != nil {
 		report(err)

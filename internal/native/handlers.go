@@ -28,11 +28,11 @@ const (
 	restart = 0x10000000 // SA_RESTART
 )
 
-// keptSignal is read by libc_amd64.s.
-var keptSignal int32
+// keptSignal is one whose action C can't change: libjava would take SIGCHLD from a Go host. libc_amd64.s reads it.
+var keptSignal = int32(syscall.SIGCHLD)
 
-// KeepChildHandler stops the libraries from changing the action of SIGCHLD, which libjava takes from a Go host.
-func KeepChildHandler() { keptSignal = int32(syscall.SIGCHLD) }
+// YieldChildSignal lets the libraries change the action of SIGCHLD.
+func YieldChildSignal() { keptSignal = 0 }
 
 // SetHandler is C's signal, with SA_ONSTACK.
 func SetHandler(t *thread.Thread, s syscall.Signal, handler raw.Address) {

@@ -2,8 +2,10 @@ package jni
 
 import (
 	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -13,8 +15,21 @@ var (
 )
 
 func newDirectByteBuffer(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	return directBuffer(t, a.Address(), a.Long())
+}
+
+// imageBuffer shares the VM's mapping of the run-time image, which saves the library from opening a FileChannel to it.
+func imageBuffer(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	path, data := config.JDK.Image.Mapping()
+	if lang.GoString(a.Skip(1).Handle().Ref()) != path {
+		return thread.Void, nil
+	}
+	return directBuffer(t, raw.AddressOfSlice(data), int64(len(data)))
+}
+
+func directBuffer(t *thread.Thread, at raw.Address, capacity int64) (thread.Value, error) {
 	const class = "java/nio/DirectByteBuffer"
-	address, capacity := thread.Long(a.Address()), a.Long()
+	address := thread.Long(at)
 	if lang.Feature < 21 {
 		return reference(load.New(t, class, "(JI)V", address, thread.Int(int32(capacity))))
 	}

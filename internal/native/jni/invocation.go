@@ -12,12 +12,14 @@ import (
 // javaVM is the process's JavaVM pointer.
 var javaVM raw.Address
 
-// Table returns the part of the invocation interface that libjvm.so exports.
+// Table returns the part of the invocation interface that libjvm.so exports, and the natives that need JNI.
 func Table() native.Table {
 	return native.Table{Exports: []native.Export{
 		{Name: "JNI_GetCreatedJavaVMs", Caller: thread.FromAnyThread, Func: getCreatedJavaVMs},
 		{Name: "JNI_CreateJavaVM", Caller: thread.FromAnyThread, Func: always(statusExists)},
 		{Name: "JNI_GetDefaultJavaVMInitArgs", Caller: thread.FromAnyThread, Func: getDefaultInitArgs},
+	}, Builtins: []native.Builtin{
+		{Class: "jdk/internal/jimage/NativeImageBuffer", Name: "getNativeMap", Func: imageBuffer},
 	}}
 }
 

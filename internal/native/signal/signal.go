@@ -31,14 +31,14 @@ var state struct {
 	handlers   [lastSignal + 1]raw.Address
 	registered [lastSignal + 1]bool
 	arrivals   chan os.Signal // nil until Init
-	embedded   bool
+	owned      bool
 }
 
-// LeaveToHost is for a VM inside another Go program, and is called before the VM starts. The program keeps SIGHUP,
-// SIGINT, SIGTERM, SIGQUIT, SIGPIPE and SIGCHLD.
-func LeaveToHost() {
-	state.embedded = true
-	native.KeepChildHandler()
+// OwnProcess gives the VM SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGPIPE and SIGCHLD, which otherwise stay with the Go
+// program around it. The launcher calls it before the VM starts.
+func OwnProcess() {
+	state.owned = true
+	native.YieldChildSignal()
 }
 
 // Table returns the functions behind jdk.internal.misc.Signal.
@@ -82,13 +82,13 @@ func listen() {
 	if takesShutdown() {
 		signal.Notify(state.arrivals, unix.SIGQUIT)
 	}
-	if !state.embedded {
+	if state.owned {
 		// Child processes would inherit an ignored SIGPIPE. Nothing reads this channel, so the signals are dropped.
 		signal.Notify(make(chan os.Signal, 1), unix.SIGPIPE)
 	}
 }
 
-func takesShutdown() bool { return !state.embedded && !config.Options.ReduceSignalUsage }
+func takesShutdown() bool { return state.owned && !config.Options.ReduceSignalUsage }
 
 func isShutdown(s unix.Signal) bool { return s == unix.SIGHUP || s == unix.SIGINT || s == unix.SIGTERM }
 
@@ -141,7 +141,7 @@ func register(t *thread.Thread, s unix.Signal, handler raw.Address) raw.Address 
 		signal.Ignore(s) // so that Go installs its own handler again at the next Notify
 		native.SetHandler(t, s, handler)
 	case state.arrivals != nil:
-		if s == unix.SIGCHLD && previous != dispatch && !state.embedded {
+		if s == unix.SIGCHLD && previous != dispatch && state.owned {
 			signal.Ignore(s) // libjava may have removed Go's handler
 		}
 		signal.Notify(state.arrivals, s)
