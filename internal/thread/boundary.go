@@ -130,6 +130,9 @@ func (t *Thread) serve(s *service, registers raw.Address) uint64 {
 	if fromC {
 		if t.Critical == 0 {
 			t.Unblock()
+			if Hooks.Stress != nil {
+				Hooks.Stress(t)
+			}
 		}
 		*args = argsFromC(registers)
 		if s.caller == FromEnv {

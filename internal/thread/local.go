@@ -68,7 +68,7 @@ var Hooks struct {
 	Raise func(t *Thread, err error)
 	// Fatal reports a fault inside the VM with t's Java stack, and ends the process. t may be nil.
 	Fatal func(t *Thread, cause any)
-	// Stress, if set, runs before each service that generated code asks for.
+	// Stress, if set, runs before each service that C code asks for.
 	Stress func(t *Thread)
 }
 

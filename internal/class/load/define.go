@@ -133,7 +133,7 @@ func (l *Loader) parse(parser *classfile.Parser, d *Definition) (classfile.File,
 		return file, throw.NoClassDefFound.Newf("%s (wrong name: %s)", d.Name, name)
 	}
 	if !l.Privileged && strings.HasPrefix(name, "java/") {
-		return file, throw.Security.Newf("Prohibited package name: %s", classfile.ExternalName(meta.PackageOf(name)))
+		return file, throw.Security.Newf("Class loader (instance of): %s tried to load prohibited package name: %s", l, classfile.ExternalName(meta.PackageOf(name)))
 	}
 	return file, AsJavaError(err)
 }

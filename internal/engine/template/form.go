@@ -1,6 +1,7 @@
 package template
 
 import (
+	"slices"
 	"strings"
 
 	. "github.com/kopi-jvm/kopi/internal/class/bytecode"
@@ -45,11 +46,12 @@ func HasAppendix(pool *meta.Pool, index uint16) bool {
 	case "java/lang/invoke/MethodHandle":
 		return name == "invoke" || name == "invokeExact"
 	case "java/lang/invoke/VarHandle":
-		for _, prefix := range [...]string{"get", "set", "compareAnd", "weakCompareAnd"} {
+		for _, prefix := range [...]string{"getAnd", "compareAnd", "weakCompareAnd"} {
 			if strings.HasPrefix(name, prefix) {
-				return name != "getClass"
+				return true
 			}
 		}
+		return slices.Contains([]string{"get", "getVolatile", "getAcquire", "getOpaque", "set", "setVolatile", "setRelease", "setOpaque"}, name)
 	}
 	return false
 }
