@@ -2,6 +2,7 @@ package native
 
 import (
 	"math/bits"
+	"structs"
 
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
@@ -32,6 +33,7 @@ const (
 )
 
 type elfHeader struct {
+	_                                     structs.HostLayout
 	ident                                 [16]byte
 	kind, machine                         uint16
 	version                               uint32
@@ -42,6 +44,7 @@ type elfHeader struct {
 }
 
 type elfSegment struct {
+	_                                                      structs.HostLayout
 	kind, flags                                            uint32
 	offset, address, physical, fileSize, memorySize, align uint64
 }
@@ -49,6 +52,7 @@ type elfSegment struct {
 type elfDynamic struct{ tag, value uint64 }
 
 type elfSymbol struct {
+	_           structs.HostLayout
 	name        uint32
 	info, other uint8
 	section     uint16
@@ -57,12 +61,14 @@ type elfSymbol struct {
 
 // elfVersion is a version definition followed by its one name.
 type elfVersion struct {
+	_                             structs.HostLayout
 	revision, flags, index, names uint16
 	hash, nameAt, nextAt          uint32
 	name, nextName                uint32
 }
 
 type elfRelocation struct {
+	_            structs.HostLayout
 	offset       uint64
 	kind, symbol uint32
 	addend       int64

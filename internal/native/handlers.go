@@ -2,6 +2,7 @@ package native
 
 import (
 	"strings"
+	"structs"
 	"sync"
 	"syscall"
 
@@ -17,6 +18,7 @@ import (
 
 // signalAction is C's struct sigaction.
 type signalAction struct {
+	_        structs.HostLayout
 	handler  raw.Address
 	mask     [16]uint64
 	flags    uint32
@@ -29,7 +31,7 @@ const (
 )
 
 // keptSignal is one whose action C can't change: libjava would take SIGCHLD from a Go host. libc_amd64.s reads it.
-var keptSignal = int32(syscall.SIGCHLD)
+var keptSignal = int32(syscall.SIGCHLD) //nolint:unused // Only assembly reads it.
 
 // YieldChildSignal lets the libraries change the action of SIGCHLD.
 func YieldChildSignal() { keptSignal = 0 }
@@ -40,7 +42,10 @@ func SetHandler(t *thread.Thread, s syscall.Signal, handler raw.Address) {
 }
 
 // linkMap is the start of C's struct link_map.
-type linkMap struct{ base, name, dynamic raw.Address }
+type linkMap struct {
+	_                   structs.HostLayout
+	base, name, dynamic raw.Address
+}
 
 // handlerScratch is the memory that C fills in for guardHandlers.
 type handlerScratch struct {

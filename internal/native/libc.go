@@ -11,6 +11,8 @@ import (
 )
 
 // The C library's functions. libc_amd64.s reads some of them.
+//
+//nolint:unused // The linter does not read assembly.
 var (
 	libcMalloc, libcCalloc, libcFree, libcVsnprintf, libcSigaction raw.Address
 	libcDlopen, libcDlsym, libcDlerror, libcDlinfo, libcDladdr     raw.Address

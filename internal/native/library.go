@@ -79,7 +79,7 @@ func loadLibjvm(t *thread.Thread, symbols []symbol) error {
 	if err != nil {
 		return fmt.Errorf("memfd_create: %w", err)
 	}
-	defer unix.Close(fd) //nolint:errcheck // The mapping outlives the file.
+	defer unix.Close(fd) // the mapping outlives the file
 	file := sharedObject(symbols)
 	if n, err := unix.Write(fd, file); n != len(file) {
 		return errors.Join(io.ErrShortWrite, err)

@@ -2,6 +2,7 @@ package jni
 
 import (
 	"math"
+	"slices"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/link"
@@ -27,7 +28,7 @@ func getMethodID(static bool) thread.Func {
 		if m != nil && m.IsStatic() == static && !m.Is(meta.Polymorphic) && (name[0] != '<' || m.Class == c) {
 			return thread.Long(raw.AddressOf(m)), nil
 		}
-		if lang.Feature < 21 {
+		if !hasMethodNamed(c, name) {
 			return thread.Void, throw.NoSuchMethod.New(name)
 		}
 		prefix := ""
@@ -36,6 +37,16 @@ func getMethodID(static bool) thread.Func {
 		}
 		return thread.Void, throw.NoSuchMethod.Newf("%s%s.%s%s", prefix, c.Descriptor(), name, descriptor)
 	}
+}
+
+// hasMethodNamed tells a wrong descriptor from a wrong name, which get different messages.
+func hasMethodNamed(c *meta.Class, name string) bool {
+	for c := range c.Ancestry() {
+		if slices.ContainsFunc(c.Methods, func(m *meta.Method) bool { return m.Name() == name }) {
+			return true
+		}
+	}
+	return false
 }
 
 // form is how C passes a method's arguments.

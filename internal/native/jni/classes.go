@@ -134,7 +134,7 @@ func registerNatives(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 	}
 	for _, entry := range raw.Slice[nativeMethod](a.Address(), max(a.Int(), 0)) {
 		name, descriptor := raw.CString(entry.name), raw.CString(entry.descriptor)
-		if !classfile.ValidMethodDescriptor(descriptor) {
+		if !hasMethodNamed(c, name) || !classfile.ValidMethodDescriptor(descriptor) {
 			return status(throw.NoSuchMethod.Newf("Method %s.%s%s not found", c, name, descriptor))
 		}
 		m := link.LookupMethod(c, name, descriptor)

@@ -37,7 +37,7 @@ func getFieldID(static bool) thread.Func {
 		switch {
 		case f != nil:
 			return thread.Long(raw.AddressOf(f)), nil
-		case static || lang.Feature < 21:
+		case static:
 			return thread.Void, throw.NoSuchField.New(name)
 		default:
 			return thread.Void, throw.NoSuchField.Newf("%s.%s %s", c, name, descriptor)

@@ -1,0 +1,8 @@
+# Every family of JNI functions, local references, critical regions and threads that attach from C.
+prepare() {
+    "$JDK/bin/javac" -encoding UTF-8 -d . "$INPUTS/Jni.java"
+    gcc -shared -fPIC -pthread -I"$JDK/include" -I"$JDK/include/linux" -o libprobe.so "$INPUTS/probe.c"
+}
+run() {
+    "${JAVA[@]}" --enable-native-access=ALL-UNNAMED -Xmx64m -Djava.library.path="$BUILT" -cp "$BUILT" Jni
+}
