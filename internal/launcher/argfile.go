@@ -18,6 +18,7 @@ const optionsVariable = "JDK_JAVA_OPTIONS"
 type expander struct {
 	arguments                     []string
 	atValue, disabled, pastTarget bool
+	endless                       bool // the arguments are a tool's, so none is a main class
 }
 
 // expand gives the options in JDK_JAVA_OPTIONS and then the arguments, with their argument files read.
@@ -94,13 +95,13 @@ func (e *expander) track(argument string) {
 		return
 	}
 	if !strings.HasPrefix(argument, "-") {
-		e.pastTarget, e.atValue = !e.atValue, false
+		e.pastTarget, e.atValue = !e.atValue && !e.endless, false
 		return
 	}
 	o, _, hasValue := findOption(argument)
 	// The value of the one option that both takes a value and is terminal, --module, is the target itself.
 	e.atValue = o != nil && o.takesNext() && !hasValue && !o.terminal
-	e.pastTarget = o != nil && hasValue && o.terminal
+	e.pastTarget = o != nil && hasValue && o.terminal && !e.endless
 	e.disabled = e.disabled || argument == disableFiles
 }
 

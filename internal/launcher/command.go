@@ -54,6 +54,8 @@ type Command struct {
 	Mode      Mode
 	Target    string   // what LauncherHelper.checkAndLoadMain is to load
 	Arguments []string // for main; in Source mode the first is the source file
+
+	Subcommand func(arguments []string) error // what Target means if no class has that name
 }
 
 // CreationFailed is what java prints after an error in the VM's options.
@@ -89,6 +91,11 @@ func (p *parser) parse(args []string, getenv func(string) string) (err error) {
 	if path := getenv("CLASSPATH"); path != "" {
 		p.setClassPath(path)
 	}
+	return p.parseExpanded()
+}
+
+// parseExpanded reads arguments that no variable or file can add to.
+func (p *parser) parseExpanded() error {
 	for !p.done && p.atOption() {
 		if err := p.parseOption(); err != nil {
 			return err
@@ -162,7 +169,7 @@ func (p *parser) launchSource() {
 		p.Target = "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher"
 		p.pass("-Dsun.java.launcher.mode=source")
 	}
-	p.pass("--add-modules=ALL-DEFAULT")
+	p.pass(allModules)
 }
 
 func exists(path string) bool {

@@ -44,14 +44,16 @@ func report(err error) {
 }
 
 func run(args []string) error {
-	jdk, err := kopi.FindJDK("")
+	executable, _ := os.Executable() // without /proc, this is the plain kopi command
+	id := identify(executable)
+	jdk, err := kopi.FindJDK(id.home)
 	if err != nil {
 		if c, _ := Parse(args, os.Getenv, newestFeature); c != nil && (c.Action == Help || c.Action == ExtraHelp) {
 			return c.printHelp()
 		}
 		return fmt.Errorf("Error: %w", err)
 	}
-	c, err := Parse(args, os.Getenv, jdk.Feature())
+	c, err := id.parse(args, jdk.Feature())
 	if err != nil {
 		return err
 	}
@@ -79,6 +81,13 @@ func run(args []string) error {
 func (c *Command) perform(machine *kopi.VM) error {
 	if err := vm.Do(c.printReports); err != nil {
 		return err
+	}
+	if c.Subcommand != nil {
+		if shadowed, err := hasClass(c.Target); err != nil {
+			return err
+		} else if !shadowed {
+			return c.Subcommand(c.Arguments)
+		}
 	}
 	switch c.Action {
 	case Run, DryRun:

@@ -11,12 +11,14 @@ const synopsis = `Usage: kopi [OPTIONS] CLASS [ARGUMENTS]
        kopi [OPTIONS] -jar JAR [ARGUMENTS]
        kopi [OPTIONS] -m MODULE[/CLASS] [ARGUMENTS]
        kopi [OPTIONS] FILE.java [ARGUMENTS]
+       kopi home DIR
 `
 
 // Usage is the text of --help.
 func Usage() string {
 	return synopsis + `
 Kopi runs a Java program on the JDK in $JAVA_HOME, or else on an installed JDK 17, 21 or 25.
+"kopi home" makes DIR a JDK whose java and other tools run on Kopi.
 @FILE stands for the arguments in that file. A space may replace the = after a module option's name.
 ` + describe(flags.Standard, flags.Modules)
 }

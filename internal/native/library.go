@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -35,13 +34,11 @@ func Init(t *thread.Thread, tables ...Table) error {
 	}
 	// libjava's JNI_OnLoad only returns a version, and it has no constructors that could install a handler.
 	var err error
-	if libjava, err = dlopen(t, jdkLibrary("java"), bindLazily); err != nil {
+	if libjava, err = dlopen(t, config.JDK.Library("java"), bindLazily); err != nil {
 		return fmt.Errorf("loading the JDK's libjava.so: %w", err)
 	}
 	return guardHandlers(t, libjava, false)
 }
-
-func jdkLibrary(name string) string { return filepath.Join(config.JDK.Home, "lib", "lib"+name+".so") }
 
 // exports lists all that libjvm.so exports.
 func exports(tables []Table) []symbol {
@@ -169,7 +166,7 @@ func libraryTable() Table {
 			return thread.Long(library), err
 		}},
 		{"JVM_LoadZipLibrary", thread.FromC, func(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
-			library, err := Load(t, jdkLibrary("zip"))
+			library, err := Load(t, config.JDK.Library("zip"))
 			return thread.Long(library), err
 		}},
 		{"JVM_IsSupportedJNIVersion", thread.FromC, func(_ *thread.Thread, a *thread.Args) (thread.Value, error) {

@@ -78,7 +78,7 @@ func TestLibjvm(t *testing.T) {
 	check(t, Init(self, Table{Exports: []Export{{"Probe_Known", thread.FromAnyThread, known}}}))
 
 	for _, name := range []string{"zip", "nio", "management"} {
-		_, err := Load(self, jdkLibrary(name))
+		_, err := Load(self, config.JDK.Library(name))
 		check(t, err)
 	}
 	maps, err := os.ReadFile("/proc/self/maps")

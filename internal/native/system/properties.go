@@ -100,7 +100,7 @@ func decode(t *thread.Thread, text string) (handle.Handle, error) {
 	var err error
 	t.Block(func() {
 		var library uintptr
-		if library, err = purego.Dlopen(config.JDK.Home+"/lib/libjava.so", purego.RTLD_LAZY); err == nil {
+		if library, err = purego.Dlopen(config.JDK.Library("java"), purego.RTLD_LAZY); err == nil {
 			function, err = purego.Dlsym(library, "JNU_NewStringPlatform")
 		}
 	})
