@@ -67,6 +67,8 @@ type Plan interface {
 	LastFull() time.Time
 	// Contains reports whether a lies in the heap's addresses.
 	Contains(a raw.Address) bool
+	// IsYoung reports whether an address of the heap lies in the young generation.
+	IsYoung(a raw.Address) bool
 	// Close unmaps the heap, which nothing may use afterwards.
 	Close() error
 }

@@ -102,7 +102,7 @@ func Allocate(t *thread.Thread, c *meta.Class, size int, extent uint32) (object.
 	for {
 		collections := Java.Collections()
 		if a := tryAllocate(t, size); a != 0 {
-			return format(a, c, extent), nil
+			return format(a, c, size, extent), nil
 		}
 		var r object.Ref
 		var err error
@@ -112,7 +112,7 @@ func Allocate(t *thread.Thread, c *meta.Class, size int, extent uint32) (object.
 					if a := Java.CollectFor(size); a == 0 {
 						err = throw.ErrHeapFull
 					} else {
-						r = format(a, c, extent)
+						r = format(a, c, size, extent)
 						t.Allocated += uint64(size)
 					}
 				})
@@ -124,11 +124,15 @@ func Allocate(t *thread.Thread, c *meta.Class, size int, extent uint32) (object.
 	}
 }
 
-func format(a raw.Address, c *meta.Class, extent uint32) object.Ref {
+func format(a raw.Address, c *meta.Class, size int, extent uint32) object.Ref {
 	*raw.At[object.Header](a) = object.NewHeader(&c.Layout)
 	r := object.RefAt(a)
 	if extent != 0 {
 		object.Set(r, object.LengthOffset, extent)
+	}
+	if !Java.IsYoung(a) && c.Shape != object.PrimitiveArray {
+		// Optimized code initializes a new object without barriers. Cards are cleaned only in pauses, so they can go first.
+		object.DirtyCards(a, size)
 	}
 	return r
 }

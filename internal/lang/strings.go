@@ -148,7 +148,7 @@ func findPooled(bytes string, isUTF16 bool, hash uint32) (object.Ref, int) {
 	for ; pool.hashes[i] != 0; i = (i + 1) & mask {
 		if s := pool.strings[i]; pool.hashes[i] == hash && s != object.Null {
 			if other, otherUTF16 := StringBytes(s); otherUTF16 == isUTF16 && raw.String(other) == bytes {
-				return object.KeepAlive(s), i
+				return s, i
 			}
 		}
 	}

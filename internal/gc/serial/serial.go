@@ -77,6 +77,9 @@ func (p *Plan) Close() error { return p.spaces.Close() }
 // Contains reports whether a lies in the heap's addresses.
 func (p *Plan) Contains(a raw.Address) bool { return p.spaces.Contains(a) }
 
+// IsYoung reports whether an address of the heap lies in the young generation.
+func (p *Plan) IsYoung(a raw.Address) bool { return object.RefAt(a) >= p.spaces.FirstYoung() }
+
 // MaxTLAB returns the size of the largest TLAB, and so of the largest object that should go through one.
 func (p *Plan) MaxTLAB() int {
 	size := min(max(p.spaces.Eden.Capacity()/tlabsInEden, smallestTLAB), largestTLAB, p.options.PretenureSize-1)

@@ -13,33 +13,24 @@ const (
 	CardDirty = 1
 )
 
-// Barriers is what the collector in use asks of every access to a reference in the heap.
+// Barriers is what the collector in use asks of every write of a reference in the heap.
 type Barriers struct {
 	// CardTable is the near address of the card for address 0. It is the barrier after a write.
 	CardTable raw.Address
-	// BeforeWrite, if set, sees each reference that is about to be overwritten.
-	BeforeWrite func(old Ref)
-	// WeakLoad, if set, sees each reference that is read from a referent or a weak table.
-	WeakLoad func(Ref)
 }
 
 // Barrier is set by the collector before the first object is made.
 var Barrier Barriers
 
-func beforeWrite(slots []Ref) {
-	if Barrier.BeforeWrite != nil {
-		for _, old := range slots {
-			Barrier.BeforeWrite(old)
-		}
+func afterWrite(slots []Ref) {
+	if len(slots) > 0 {
+		DirtyCards(raw.AddressOfSlice(slots), len(slots)*RefSize)
 	}
 }
 
-func afterWrite(slots []Ref) {
-	if len(slots) == 0 {
-		return
-	}
-	first := raw.AddressOf(&slots[0]) >> CardShift
-	last := raw.AddressOf(&slots[len(slots)-1]) >> CardShift
+// DirtyCards marks all cards that overlap size bytes at a.
+func DirtyCards(a raw.Address, size int) {
+	first, last := a>>CardShift, (a+raw.Address(size)-1)>>CardShift
 	cards := raw.Bytes(Barrier.CardTable+first, int(last-first)+1)
 	for i := range cards {
 		cards[i] = CardDirty
@@ -54,22 +45,10 @@ func (r Ref) Slots(first Offset, n int) []Ref {
 // Field reads a reference field.
 func (r Ref) Field(field Offset) Ref { return r.Slots(field, 1)[0] }
 
-// WeakField reads the referent of a java.lang.ref.Reference.
-func (r Ref) WeakField(field Offset) Ref { return KeepAlive(r.Field(field)) }
-
-// KeepAlive passes on a reference that was read from a weak slot.
-func KeepAlive(r Ref) Ref {
-	if Barrier.WeakLoad != nil {
-		Barrier.WeakLoad(r)
-	}
-	return r
-}
-
 // SetField writes a reference field.
 func (r Ref) SetField(field Offset, v Ref) { store(r.Slots(field, 1), v) }
 
 func store(slot []Ref, v Ref) {
-	beforeWrite(slot)
 	slot[0] = v
 	afterWrite(slot)
 }
@@ -77,7 +56,6 @@ func store(slot []Ref, v Ref) {
 // CompareAndSwapField writes v to a reference field if it holds old.
 func (r Ref) CompareAndSwapField(field Offset, old, v Ref) bool {
 	slot := r.Slots(field, 1)
-	beforeWrite(slot)
 	swapped := raw.At[atomic.Uint32](raw.AddressOfSlice(slot)).CompareAndSwap(uint32(old), uint32(v))
 	afterWrite(slot)
 	return swapped
@@ -94,7 +72,6 @@ func (r Ref) SetElement(i int, v Ref) { store(r.elements()[i:i+1], v) }
 // CopyElements copies between arrays of references, which may overlap. The caller has checked the types.
 func CopyElements(to Ref, toIndex int, from Ref, fromIndex, n int) {
 	slots := to.elements()[toIndex : toIndex+n]
-	beforeWrite(slots)
 	copy(slots, from.elements()[fromIndex:fromIndex+n])
 	afterWrite(slots)
 }

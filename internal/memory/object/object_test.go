@@ -66,18 +66,17 @@ func TestWritesRunTheBarriers(t *testing.T) {
 	const length, index = 500, 130 // the element is on the second of four cards
 	const field = ElementsOffset + index*RefSize
 	for name, test := range map[string]struct {
-		write       func(to, from Ref)
-		want        Ref
-		overwritten []Ref
-		cards       []byte
+		write func(to, from Ref)
+		want  Ref
+		cards []byte
 	}{
-		"field":       {func(to, _ Ref) { to.SetField(field, 9) }, 9, []Ref{7}, []byte{0, 1, 0, 0, 0}},
-		"element":     {func(to, _ Ref) { to.SetElement(index, 9) }, 9, []Ref{7}, []byte{0, 1, 0, 0, 0}},
-		"swap":        {func(to, _ Ref) { to.CompareAndSwapField(field, 7, 9) }, 9, []Ref{7}, []byte{0, 1, 0, 0, 0}},
-		"failed swap": {func(to, _ Ref) { to.CompareAndSwapField(field, 6, 9) }, 7, []Ref{7}, []byte{0, 1, 0, 0, 0}},
-		"copy":        {func(to, from Ref) { CopyElements(to, index, from, index, 130) }, 8, []Ref{7}, []byte{0, 1, 1, 0, 0}},
-		"empty copy":  {func(to, from Ref) { CopyElements(to, length, from, 0, 0) }, 7, nil, []byte{0, 0, 0, 0, 0}},
-		"clone":       {CopyBody, 8, nil, []byte{1, 1, 1, 1, 0}},
+		"field":       {func(to, _ Ref) { to.SetField(field, 9) }, 9, []byte{0, 1, 0, 0, 0}},
+		"element":     {func(to, _ Ref) { to.SetElement(index, 9) }, 9, []byte{0, 1, 0, 0, 0}},
+		"swap":        {func(to, _ Ref) { to.CompareAndSwapField(field, 7, 9) }, 9, []byte{0, 1, 0, 0, 0}},
+		"failed swap": {func(to, _ Ref) { to.CompareAndSwapField(field, 6, 9) }, 7, []byte{0, 1, 0, 0, 0}},
+		"copy":        {func(to, from Ref) { CopyElements(to, index, from, index, 130) }, 8, []byte{0, 1, 1, 0, 0}},
+		"empty copy":  {func(to, from Ref) { CopyElements(to, length, from, 0, 0) }, 7, []byte{0, 0, 0, 0, 0}},
+		"clone":       {CopyBody, 8, []byte{1, 1, 1, 1, 0}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			to, from := newObjects(t, Layout{Shape: ReferenceArray, ElementShift: 2})
@@ -85,27 +84,11 @@ func TestWritesRunTheBarriers(t *testing.T) {
 				Set[int32](r, LengthOffset, length)
 				r.Slots(field, 1)[0] = Ref(7 + i)
 			}
-			var overwritten []Ref
-			Barrier.BeforeWrite = func(old Ref) {
-				if old != Null {
-					overwritten = append(overwritten, old)
-				}
-			}
 			test.write(to, from)
 			cards := raw.Bytes(Barrier.CardTable+to.Address()>>CardShift, 5)
-			if to.Element(index) != test.want || !slices.Equal(overwritten, test.overwritten) || !slices.Equal(cards, test.cards) {
-				t.Errorf("element %d, overwritten %v, cards %v", to.Element(index), overwritten, cards)
+			if to.Element(index) != test.want || !slices.Equal(cards, test.cards) {
+				t.Errorf("element %d, cards %v", to.Element(index), cards)
 			}
 		})
-	}
-}
-
-func TestWeakLoadsAreSeen(t *testing.T) {
-	r, _ := newObjects(t, Layout{Shape: WeakReference, Size: 16})
-	r.SetField(HeaderSize, 5)
-	var seen Ref
-	Barrier.WeakLoad = func(r Ref) { seen = r }
-	if got := r.WeakField(HeaderSize); got != 5 || seen != 5 {
-		t.Errorf("loaded %d, and the barrier saw %d", got, seen)
 	}
 }

@@ -62,11 +62,7 @@ func getField(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if err != nil {
 		return thread.Void, err
 	}
-	v := lang.Load(t, holder, f.Offset, f.Kind())
-	if f.Kind() == classfile.Reference {
-		object.KeepAlive(v.Handle().Ref()) // the field may be a referent
-	}
-	return v, nil
+	return lang.Load(t, holder, f.Offset, f.Kind()), nil
 }
 
 func setField(_ *thread.Thread, a *thread.Args) (thread.Value, error) {

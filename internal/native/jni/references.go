@@ -50,7 +50,7 @@ func pushLocalFrame(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 }
 
 func popLocalFrame(t *thread.Thread, a *thread.Args) (thread.Value, error) {
-	result := t.Handle(object.KeepAlive(a.Handle().Ref()))
+	result := t.Handle(a.Handle().Ref())
 	if start, ok := openFrame(t); ok {
 		t.Scope, t.LocalFrames = start, t.LocalFrames[:len(t.LocalFrames)-1]
 	}
@@ -58,7 +58,7 @@ func popLocalFrame(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 }
 
 func newLocalRef(t *thread.Thread, a *thread.Args) (thread.Value, error) {
-	return thread.Object(t.Handle(object.KeepAlive(a.Handle().Ref()))), nil
+	return thread.Object(t.Handle(a.Handle().Ref())), nil
 }
 
 func deleteLocalRef(t *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -94,7 +94,7 @@ func newRef(table *handle.Table, h handle.Handle) (thread.Value, error) {
 	if h.IsNull() {
 		return thread.Void, nil
 	}
-	return thread.Long(table.New(object.KeepAlive(h.Ref()))), nil
+	return thread.Long(table.New(h.Ref())), nil
 }
 
 func newGlobalRef(_ *thread.Thread, a *thread.Args) (thread.Value, error) {

@@ -37,10 +37,9 @@ func awaitPendingReferences(t *thread.Thread, _ *thread.Args) (thread.Value, err
 	return thread.Void, nil
 }
 
-// refersTo reads the referent without a barrier, because asking must not keep it alive.
 func refersTo(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 	reference, r := a.Handle().Ref(), a.Handle().Ref()
-	return thread.Bool(reference.Slots(referent, 1)[0] == r), nil
+	return thread.Bool(reference.Field(referent) == r), nil
 }
 
 func clearReference(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
