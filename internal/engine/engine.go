@@ -11,6 +11,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/engine/stub"
@@ -45,6 +46,7 @@ var tiers struct {
 // Init generates the stubs and the interpreter.
 func Init(h Hooks) error {
 	hooks = h
+	amd64.CPU = amd64.Detect(config.Options.UseAVX)
 	if err := stub.Init(services()); err != nil {
 		return err
 	}

@@ -49,6 +49,7 @@ type Options struct {
 	Mode              Mode
 	Client            bool
 	TieredStopAtLevel int
+	UseAVX            int
 
 	// Sizes are in bytes. Those in the first two lines are 0 unless given.
 	InitialHeapSize, MaxHeapSize, NewSize, MaxNewSize, MaxRAM     uint64
@@ -87,6 +88,7 @@ const (
 func Default() *Options {
 	return &Options{
 		TieredStopAtLevel:                  4,
+		UseAVX:                             3,
 		ThreadStackSize:                    defaultStackSize,
 		ReservedCodeCacheSize:              240 << 20,
 		SurvivorRatio:                      8,

@@ -52,6 +52,7 @@ var settings = []setting{
 	{Memory, "ThreadStackSize", 0, maxStackSize >> 10, "The same as -Xss, in KiB.", func(o *Options) any { return (*kibibytes)(&o.ThreadStackSize) }},
 
 	{Execution, "TieredStopAtLevel", 0, 4, "0 only interprets, 1 to 3 never go past the baseline compiler, and 4 allows every tier.", func(o *Options) any { return &o.TieredStopAtLevel }},
+	{Execution, "UseAVX", 0, 3, "The newest vector instructions to use if the processor has them: 0 for SSE, 1 for AVX, 2 for AVX2 and 3 for AVX-512.", func(o *Options) any { return &o.UseAVX }},
 	{Execution, "BytecodeVerificationRemote", 0, 0, "Verify the classes from outside the JDK.", func(o *Options) any { return &o.BytecodeVerificationRemote }},
 	{Execution, "BytecodeVerificationLocal", 0, 0, "Verify the JDK's classes.", func(o *Options) any { return &o.BytecodeVerificationLocal }},
 	{Execution, "MaxJavaStackTraceDepth", 0, maxInt / 2, "The most frames in an exception's stack trace, or 0 for all.", func(o *Options) any { return &o.MaxJavaStackTraceDepth }},

@@ -135,7 +135,12 @@ func (a *Assembler) encode(w Width, opcode uint32, reg, rm Operand) {
 		a.emit(0x0f)
 	}
 	a.emit(byte(opcode))
+	a.modRM(reg, rm, true)
+}
 
+// modRM emits the operands that follow an opcode. shortOffset allows an offset other than 0 to take one byte.
+func (a *Assembler) modRM(reg, rm Operand, shortOffset bool) {
+	base, index := byte(rm&15), byte(rm>>indexShift&15)
 	field := byte(reg&7) << 3
 	if rm.IsRegister() {
 		a.emit(0xc0 | field | base&7)
@@ -152,7 +157,7 @@ func (a *Assembler) encode(w Width, opcode uint32, reg, rm Operand) {
 	}
 	var mode byte
 	switch {
-	case !rm.isShort():
+	case !rm.isShort() || !shortOffset && rm.Value() != 0:
 		mode = 0x80
 	case rm.Value() != 0 || base&7 == 5:
 		mode = 0x40
