@@ -11,6 +11,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/engine/continuation"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/engine/stub"
 	"github.com/kopi-jvm/kopi/internal/heap"
@@ -48,7 +49,13 @@ func services() *stub.Services {
 		stub.NewMultiArray:     makes(newMultiArray),
 		stub.RegisterFinalizer: does(func(t *thread.Thread, a *thread.Args) error { return load.RegisterFinalizer(t, t.Handle(a.Ref())) }),
 
-		stub.Lock:          does(func(t *thread.Thread, a *thread.Args) error { t.Enter(t.Handle(a.Ref())); return nil }),
+		stub.Mount:    continuation.Mount,
+		stub.Dismount: continuation.Dismount,
+		stub.Thaw:     continuation.Thaw,
+		stub.Yield:    continuation.Yield,
+		stub.Wait:     continuation.Wait,
+
+		stub.Lock:          continuation.Lock,
 		stub.Unlock:        does(func(t *thread.Thread, a *thread.Args) error { return t.Exit(a.Ref()) }),
 		stub.WakeContender: does(func(t *thread.Thread, a *thread.Args) error { t.WakeContender(a.Ref()); return nil }),
 

@@ -80,11 +80,12 @@ func maxDepth() int {
 	return math.MaxInt
 }
 
-// capture records up to limit Java frames, starting at f. It reaches no safepoint.
-func (s *stack) capture(t *thread.Thread, f frame.Frame, limit int, showHidden bool) {
+// capture records up to limit Java frames. It reaches no safepoint.
+func (s *stack) capture(t *thread.Thread, frames span, limit int, showHidden bool) {
 	s.places, s.domains, s.mirrors = s.places[:0], s.domains[:0], s.mirrors[:0]
 	var mark place
-	for ; f.Valid() && len(s.places) < limit; f = f.Caller() {
+	for ; frames.more() && len(s.places) < limit; frames.top = frames.top.Caller() {
+		f := frames.top
 		m := f.Method()
 		if m == nil {
 			continue
@@ -131,9 +132,10 @@ func fillIn(t *thread.Thread, exception handle.Handle) {
 	throwableStackTrace.Set(r, object.Null)
 	throwableDepth.SetInt(r, 0)
 	top, c := frame.Top(t), meta.ClassOf(r)
+	top = skipOwn(skipOwn(top, c, "fillInStackTrace"), c, "<init>")
 	s := stacks.Get().(*stack)
 	defer stacks.Put(s)
-	s.capture(t, skipOwn(skipOwn(top, c, "fillInStackTrace"), c, "<init>"), maxDepth(), config.Options.ShowHiddenFrames)
+	s.capture(t, currentSpan(t, top), maxDepth(), config.Options.ShowHiddenFrames)
 	if backtrace, err := newBacktrace(t, len(s.places), len(s.mirrors)); err == nil {
 		s.store(exception.Ref(), backtrace.Ref())
 	}

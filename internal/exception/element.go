@@ -7,7 +7,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
-	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
@@ -124,13 +123,15 @@ func (s *stack) elements(t *thread.Thread) (handle.Handle, error) {
 	})
 }
 
-// getStackTrace returns the stack of a java.lang.Thread, or null if it isn't alive.
+// getStackTrace returns the stack of a java.lang.Thread, or null if it isn't alive or isn't mounted.
 func getStackTrace(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	javaThread := a.Handle()
 	var s *stack
-	t.StopOne(func() *thread.Thread { return threads.Of(javaThread.Ref()) }, func(other *thread.Thread) {
-		s = new(stack)
-		s.capture(t, frame.Top(other), maxDepth(), config.Options.ShowHiddenFrames)
+	t.StopOne(func() *thread.Thread { return runnerOf(javaThread.Ref()) }, func(other *thread.Thread) {
+		if frames, found := spanOf(other, javaThread.Ref()); found {
+			s = new(stack)
+			s.capture(t, frames, maxDepth(), config.Options.ShowHiddenFrames)
+		}
 	})
 	elements, err := s.elements(t)
 	return thread.Object(elements), err
@@ -151,7 +152,7 @@ func dumpThreads(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 			if r := javaThreads.Ref().Element(i); r != object.Null {
 				if other := threads.Of(r); other != nil {
 					all[i] = new(stack)
-					all[i].capture(t, frame.Top(other), math.MaxInt, true)
+					all[i].capture(t, platformSpan(other), math.MaxInt, true)
 				}
 			}
 		}

@@ -140,7 +140,7 @@ func takeSpare(t *thread.Thread) handle.Handle {
 	exception := t.Handle(reserve.spare[i].Ref())
 	handle.Global.Delete(reserve.spare[i])
 	var s stack
-	s.capture(t, frame.Top(t), min(spareDepth, maxDepth()), config.Options.ShowHiddenFrames)
+	s.capture(t, currentSpan(t, frame.Top(t)), min(spareDepth, maxDepth()), config.Options.ShowHiddenFrames)
 	s.store(exception.Ref(), throwableBacktrace.Get(exception.Ref()))
 	return exception
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/engine/continuation"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/invoke/member"
 	"github.com/kopi-jvm/kopi/internal/lang"
@@ -46,7 +47,14 @@ func hasClassFrames() bool { return lang.Feature >= 22 }
 // walk is a StackWalker's place. Its frames stay put, because the library consumes them in a call on top of them.
 type walk struct {
 	thread *thread.Thread
-	next   frame.Frame
+	rest   span
+	// unmounted holds the frames, if they are those of a continuation that has yielded.
+	unmounted *continuation.Copy
+}
+
+func (w *walk) moveTo(c handle.Handle) {
+	w.unmounted = continuation.CopyOf(c.Ref())
+	w.rest = span{top: w.unmounted.Top}
 }
 
 var (
@@ -75,8 +83,8 @@ func (w *walk) fill(mode int, b batch) (int, error) {
 		return 0, throw.IllegalArgument.New("not enough space in buffers")
 	}
 	hide := !config.Options.ShowHiddenFrames && (mode&showHidden == 0 || mode&findCaller != 0)
-	for ; w.next.Valid() && end < limit; w.next = w.next.Caller() {
-		m := w.next.Method()
+	for ; w.rest.more() && end < limit; w.rest.top = w.rest.top.Caller() {
+		m := w.rest.top.Method()
 		if m == nil || hide && m.Is(meta.HiddenFrame) {
 			continue
 		}
@@ -85,7 +93,7 @@ func (w *walk) fill(mode int, b batch) (int, error) {
 		}
 		if mode&classesOnly != 0 && !hasClassFrames() {
 			b.buffer.Ref().SetElement(end, m.Class.Mirror.Ref())
-		} else if err := fillInfo(t, b.buffer.Ref().Element(end), mode, m, w.next.BCI()); err != nil {
+		} else if err := fillInfo(t, b.buffer.Ref().Element(end), mode, m, w.rest.top.BCI()); err != nil {
 			return 0, err
 		}
 		end++
@@ -129,23 +137,27 @@ func isWalker(c *meta.Class) bool {
 
 func callStackWalk(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	stream, mode, skip := a.Handle(), a.Int(), a.Int()
+	w := &walk{thread: t, rest: span{top: frame.Top(t)}}
 	if lang.Feature >= 21 {
-		if _, continuation := a.Handle(), a.Handle(); !continuation.IsNull() {
-			return thread.Void, errContinuation()
+		if scope, c := a.Handle(), a.Handle(); c.IsNull() {
+			w.rest.base = continuation.BaseOf(t, scope.Ref())
+		} else {
+			w.moveTo(c)
 		}
 	}
 	b := readBatch(a)
 	if mode&liveFrames != 0 {
 		return thread.Void, throw.UnsupportedOperation.New("Kopi doesn't show the locals and operands of live frames")
 	}
-	w := &walk{thread: t}
-	skipped, inWalker := 0, true
-	for f := range frame.Walk(t) {
-		if inWalker = inWalker && isWalker(f.Method().Class); inWalker {
+	for skipped, inWalker := 0, true; w.rest.more(); w.rest.top = w.rest.top.Caller() {
+		m := w.rest.top.Method()
+		if m == nil {
+			continue
+		}
+		if inWalker = inWalker && isWalker(m.Class); inWalker {
 			continue
 		}
 		if skipped++; skipped > skip {
-			w.next = f
 			break
 		}
 	}
@@ -169,23 +181,31 @@ func moreStackWalk(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 		a.Skip(1) // the size of the last batch
 	}
 	b := readBatch(a)
-	w, ok := walks.Load(anchor)
-	if !ok || w.(*walk).thread != t {
-		return thread.Void, throw.Internal.New("doStackWalk: corrupted buffers")
+	w, err := openWalk(t, anchor)
+	if err != nil {
+		return thread.Void, err
 	}
-	end, err := w.(*walk).fill(mode, b)
+	end, err := w.fill(mode, b)
 	if hasClassFrames() {
 		end -= b.start
 	}
 	return thread.Int(end), err
 }
 
-func errContinuation() error {
-	return throw.UnsupportedOperation.New("Kopi doesn't walk the stack of a continuation")
+func openWalk(t *thread.Thread, anchor int64) (*walk, error) {
+	if w, ok := walks.Load(anchor); ok && w.(*walk).thread == t {
+		return w.(*walk), nil
+	}
+	return nil, throw.Internal.New("doStackWalk: corrupted buffers")
 }
 
-func setStackWalkContinuation(*thread.Thread, *thread.Args) (thread.Value, error) {
-	return thread.Void, errContinuation()
+// setStackWalkContinuation moves a walk on from a nested continuation to its parent.
+func setStackWalkContinuation(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	w, err := openWalk(t, a.Skip(1).Long())
+	if err == nil {
+		w.moveTo(a.Skip(1).Handle())
+	}
+	return thread.Void, err
 }
 
 func expandStackFrameInfo(t *thread.Thread, a *thread.Args) (thread.Value, error) {

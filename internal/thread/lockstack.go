@@ -9,6 +9,7 @@ import (
 
 // lockEntry is one monitor entry by this thread. The lock stack is the only record of who owns a monitor. Its first
 // place is a null entry, so that generated code can compare with the top without checking for an empty stack.
+// Another null entry ends the search for a virtual thread, which doesn't own its carrier's monitors.
 type lockEntry struct {
 	object    object.Ref
 	recursive uint32 // 1 if the object is also further down
@@ -40,22 +41,24 @@ func (t *Thread) pushLock(e lockEntry) {
 func (t *Thread) findLock(r object.Ref) int {
 	locks := t.lockStack()
 	i := len(locks) - 1
-	for i > 0 && locks[i].object != r {
-		i--
+	for ; locks[i].object != r; i-- {
+		if locks[i].object == object.Null {
+			return 0
+		}
 	}
 	return i
 }
 
 // HoldsLock reports whether the thread owns an object's monitor. Another thread may ask while this one is stopped.
 func (t *Thread) HoldsLock(r object.Ref) bool {
-	return t.findLock(r) != 0 && (t.monitor.object.Ref() != r)
+	return t.findLock(r) != 0 && (t.monitor.Object.Ref() != r)
 }
 
 // LockedObjects returns the monitors that the thread owns, oldest first. Another thread may ask while this one is stopped.
 func (t *Thread) LockedObjects() []object.Ref {
 	var objects []object.Ref
 	for _, e := range t.heldLocks() {
-		if e.recursive == 0 && e.object != t.monitor.object.Ref() {
+		if e.recursive == 0 && e.object != object.Null && e.object != t.monitor.Object.Ref() {
 			objects = append(objects, e.object)
 		}
 	}

@@ -2,8 +2,6 @@ package thread
 
 import (
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
@@ -16,70 +14,7 @@ import (
 // threads that wait for it queue in a side table, found by identity hash, and header bits say that they are there.
 // An unlock that sees Contended clears it and wakes one thread, which sets it again if others remain. So only one
 // wake-up is in flight, and the unlocks in between stay in generated code.
-
-type waiter struct {
-	thread *Thread
-	object handle.Handle
-	next   *waiter
-	state  atomic.Uint32
-}
-
-const (
-	free     = iota
-	entering // in the queue of threads that want the lock
-	waiting  // in the wait set
-)
-
-type queue struct{ first, last *waiter }
-
-func (q *queue) add(w *waiter) {
-	if w.next = nil; q.last == nil {
-		q.first = w
-	} else {
-		q.last.next = w
-	}
-	q.last = w
-}
-
-// remove takes out and returns the first waiter that matches, or nil.
-func (q *queue) remove(matches func(*waiter) bool) *waiter {
-	var previous *waiter
-	for link := &q.first; *link != nil; previous, link = *link, &(*link).next {
-		if w := *link; matches(w) {
-			if *link = w.next; q.last == w {
-				q.last = previous
-			}
-			return w
-		}
-	}
-	return nil
-}
-
-func (q *queue) take(r object.Ref) *waiter {
-	return q.remove(func(w *waiter) bool { return w.object.Ref() == r })
-}
-
-func (q *queue) has(r object.Ref) bool {
-	w := q.first
-	for w != nil && w.object.Ref() != r {
-		w = w.next
-	}
-	return w != nil
-}
-
-// A bucket's lock is never held across a safepoint.
-type bucket struct {
-	sync.Mutex
-	entering, waiting queue
-}
-
-var buckets [512]bucket
-
-func (t *Thread) lockBucket(r object.Ref) *bucket {
-	b := &buckets[int(t.IdentityHash(r))%len(buckets)]
-	b.Lock()
-	return b
-}
+// A virtual thread may have no carrier to run on until a platform thread gets the lock, so one of each kind is woken.
 
 func setBits(r object.Ref, bits object.Header) object.Header {
 	return object.Header(r.HeaderWord().Or(uint64(bits)))
@@ -97,45 +32,65 @@ var errNotOwner = throw.IllegalMonitorState.New("current thread is not owner")
 
 // Enter implements monitorenter.
 func (t *Thread) Enter(h handle.Handle) {
-	switch {
-	case tryLock(h.Ref()):
-	case t.findLock(h.Ref()) != 0:
-		t.pushLock(lockEntry{h.Ref(), 1})
-		return
-	default:
-		t.monitor.thread, t.monitor.object = t, h
-		t.acquire(false)
+	if !t.TryEnter(h.Ref()) {
+		t.monitor.thread, t.monitor.Object = t, h
+		t.acquire()
+		t.Entered(h.Ref())
 	}
-	t.pushLock(lockEntry{h.Ref(), 0})
 }
 
-// acquire waits for the lock of t.monitor. A thread that was woken has the duty to pass the wake-up on.
-func (t *Thread) acquire(woken bool) {
+// TryEnter enters a monitor unless another thread owns it.
+func (t *Thread) TryEnter(r object.Ref) bool {
+	switch {
+	case tryLock(r):
+		t.Entered(r)
+	case t.findLock(r) != 0:
+		t.pushLock(lockEntry{r, 1})
+	default:
+		return false
+	}
+	return true
+}
+
+// Entered makes the thread the owner of a lock that it got from Acquire.
+func (t *Thread) Entered(r object.Ref) { t.pushLock(lockEntry{r, 0}) }
+
+// acquire waits for the lock of t.monitor.
+func (t *Thread) acquire() {
 	w := &t.monitor
 	t.SetStatus(StatusBlocked)
-	for ; w.state.Load() == entering || !t.lockOrQueue(woken); woken = true {
+	for !t.Acquire(w) {
 		t.await(raw.Forever, func() bool { return w.state.Load() == free })
 	}
 	t.SetStatus(StatusRunnable)
-	w.object = handle.Null
+	w.Object = handle.Null
 }
 
-func (t *Thread) lockOrQueue(woken bool) bool {
-	w, r := &t.monitor, t.monitor.object.Ref()
+// Acquire takes the lock that a waiter wants, or leaves it in the queue to be woken. It leaves the wait set first.
+func (t *Thread) Acquire(w *Waiter) bool {
+	r := w.Object.Ref()
 	b := t.lockBucket(r)
 	defer b.Unlock()
-	for {
+	switch w.state.Load() {
+	case entering, sleeping:
+		return false
+	case waiting:
+		b.unlink(w)
+		w.state.Store(free)
+		b.updateAwaited(r)
+	}
+	woken := w.woken
+	for w.woken = false; ; {
 		header := object.Header(r.HeaderWord().Load())
 		if header&object.Locked == 0 {
 			if tryLock(r) {
-				if woken && b.entering.has(r) {
+				if woken && (b.first(r, entering) != nil || b.first(r, sleeping) != nil) {
 					setBits(r, object.Contended)
 				}
 				return true
 			}
 		} else if r.HeaderWord().CompareAndSwap(uint64(header), uint64(header|object.Contended)) {
-			w.state.Store(entering)
-			b.entering.add(w)
+			b.addContender(w)
 			return false
 		}
 	}
@@ -172,10 +127,12 @@ func (t *Thread) release(r object.Ref) {
 func (t *Thread) WakeContender(r object.Ref) {
 	b := t.lockBucket(r)
 	clearBits(r, object.Contended)
+	if w := b.takeContender(r, sleeping); w != nil {
+		w.Sleeper.Wake()
+	}
 	var next *Thread
-	if w := b.entering.take(r); w != nil {
+	if w := b.takeContender(r, entering); w != nil {
 		next = w.thread
-		w.state.Store(free)
 	}
 	b.Unlock()
 	if next != nil {
@@ -192,36 +149,31 @@ func (t *Thread) Wait(h handle.Handle, timeout time.Duration) error {
 		return throw.Interrupted.Bare()
 	}
 	w := &t.monitor
-	w.thread, w.object = t, h
+	w.thread, w.Object = t, h
 	t.SetStatus(timed(timeout, StatusWaiting, StatusTimedWaiting))
-	b := t.lockBucket(h.Ref())
-	w.state.Store(waiting)
-	b.waiting.add(w)
-	setBits(h.Ref(), object.Awaited)
-	b.Unlock()
-	t.release(h.Ref())
-
+	t.BeginWait(w)
 	t.await(timeout, func() bool { return w.state.Load() == free || t.Interrupted() })
+	t.acquire()
+	return t.EndWait(w)
+}
 
-	b.Lock()
-	notified := w.state.Load() != waiting
-	if !notified {
-		b.waiting.remove(func(other *waiter) bool { return other == w })
-		w.state.Store(free)
-		b.updateAwaited(h.Ref())
-	}
+// BeginWait puts a waiter in the wait set of a monitor that the thread owns, and releases the lock.
+func (t *Thread) BeginWait(w *Waiter) {
+	r := w.Object.Ref()
+	b := t.lockBucket(r)
+	w.notified = false
+	b.add(w, waiting)
+	setBits(r, object.Awaited)
 	b.Unlock()
-	t.acquire(notified)
-	if !notified && t.takeInterrupt() { // JLS 17.2.4: a notification is never lost to an interrupt
+	t.release(r)
+}
+
+// EndWait returns what Object.wait throws, once the waiter has the lock again.
+func (t *Thread) EndWait(w *Waiter) error {
+	if !w.notified && t.takeInterrupt() { // JLS 17.2.4: a notification is never lost to an interrupt
 		return throw.Interrupted.Bare()
 	}
 	return nil
-}
-
-func (b *bucket) updateAwaited(r object.Ref) {
-	if !b.waiting.has(r) {
-		clearBits(r, object.Awaited)
-	}
 }
 
 // Notify implements Object.notify and notifyAll. The waiters move to the lock's queue, and wake when it is released.
@@ -234,10 +186,14 @@ func (t *Thread) Notify(r object.Ref, all bool) error {
 	}
 	b := t.lockBucket(r)
 	defer b.Unlock()
-	for w := b.waiting.take(r); w != nil; w = b.waiting.take(r) {
-		w.thread.SetStatus(StatusBlocked)
-		w.state.Store(entering)
-		b.entering.add(w)
+	for w := b.first(r, waiting); w != nil; w = b.first(r, waiting) {
+		if w.notified = true; w.Sleeper != nil {
+			w.Sleeper.Notified()
+		} else {
+			w.thread.SetStatus(StatusBlocked)
+		}
+		b.unlink(w)
+		b.addContender(w)
 		setBits(r, object.Contended)
 		if !all {
 			break
@@ -250,5 +206,5 @@ func (t *Thread) Notify(r object.Ref, all bool) error {
 // AwaitedMonitor returns the object whose monitor the thread waits on or wants, if any, and which of the two it is.
 // Another thread may ask while this one is stopped.
 func (t *Thread) AwaitedMonitor() (r object.Ref, inWaitSet bool) {
-	return t.monitor.object.Ref(), t.monitor.state.Load() == waiting
+	return t.monitor.Object.Ref(), t.monitor.InWaitSet()
 }

@@ -45,6 +45,7 @@ type Thread struct {
 	Object           object.Ref // what Thread.currentThread returns
 	Carrier          object.Ref // the platform thread's own java.lang.Thread
 	ScopedValueCache object.Ref
+	Pins             int32 // while it is positive, the innermost continuation can't yield
 	// Env is the thread's JNIEnv: a pointer to the function table. Its address leads C calls back to the thread.
 	Env raw.Address
 	// Scope is where HandleTop returns to when the current service ends.
@@ -68,6 +69,8 @@ type Thread struct {
 	DeletedLocals []handle.Handle
 	// Critical counts the arrays that C points into. While there are any, the thread stays Running, so nothing moves.
 	Critical int
+	// Mounts lists the continuations that run on the thread, outermost first.
+	Mounts []Mount
 
 	mapping     raw.Address
 	mappingSize int
@@ -76,7 +79,7 @@ type Thread struct {
 	args        []*Args
 	depth       int // of nested services
 	locks       []lockEntry
-	monitor     waiter
+	monitor     Waiter
 	parker      permit // for LockSupport
 	event       permit // for monitors and sleep
 }
@@ -158,6 +161,9 @@ func (t *Thread) VisitRoots(visit func(*object.Ref)) {
 		visit(slot)
 	}
 	handle.VisitSlots(raw.Slice[object.Ref](t.mapping, int(t.HandleTop-t.mapping)/object.RefSize), visit)
+	for i := range t.Mounts {
+		visit(&t.Mounts[i].Continuation)
+	}
 	locks := t.heldLocks()
 	for i := range locks {
 		visit(&locks[i].object)

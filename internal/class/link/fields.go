@@ -29,6 +29,7 @@ var specials = [...]special{
 	{name: "java/lang/ref/PhantomReference", shape: object.PhantomReference},
 	{name: "java/lang/invoke/ResolvedMethodName", injected: [][2]string{{"vmtarget", "I"}, {"vmholder", objectType}}},
 	{name: "java/lang/invoke/MemberName", injected: [][2]string{{"vmindex", "J"}}},
+	{name: "jdk/internal/vm/StackChunk", injected: [][2]string{{"words", objectType}, {"references", objectType}}},
 }
 
 // staticsStart is where static fields start in a mirror. No class that is loaded before java.lang.Class has any.

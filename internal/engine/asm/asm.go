@@ -62,6 +62,7 @@ const (
 	ThreadObject           = unsafe.Offsetof(thread.Thread{}.Object)
 	ThreadCarrier          = unsafe.Offsetof(thread.Thread{}.Carrier)
 	ThreadScopedValueCache = unsafe.Offsetof(thread.Thread{}.ScopedValueCache)
+	ThreadPins             = unsafe.Offsetof(thread.Thread{}.Pins)
 	ThreadEnv              = unsafe.Offsetof(thread.Thread{}.Env)
 )
 

@@ -72,13 +72,13 @@ func findIntrinsic(m *meta.Method) *intrinsic {
 	if class == unsafeClass && m.IsNative() && strings.HasPrefix(m.Descriptor(), "(Ljava/lang/Object;J") {
 		return unsafeAccess(name)
 	}
-	return nil
+	return continuationIntrinsic(class, name)
 }
 
 // Intrinsic returns code that does all that a method does, or 0. Such a native method needs no C function.
 func Intrinsic(m *meta.Method) raw.Address {
 	i := findIntrinsic(m)
-	if i == nil || m.IsNative() && i.class != unsafeClass {
+	if i == nil || m.IsNative() && i.class != unsafeClass && !i.switches() {
 		return 0
 	}
 	return generate(m.Class.Name+"."+m.Name(), func(g *generator) { i.emit(g, m, 0) })

@@ -52,6 +52,13 @@ const (
 	Enter
 	Select // (resolved method, interface)
 
+	// These are only services, of the stubs in continuation.go.
+	Mount    // (continuation, is virtual)
+	Dismount // ()
+	Thaw     // (continuation, is virtual, stack pointer) the stack pointer that the frames need, or 0 if none will run
+	Yield    // () outcome
+	Wait     // () outcome
+
 	// These have no service.
 	Throw         // throws Result
 	Forward       // throws the pending exception
@@ -117,7 +124,7 @@ func Init(s *Services) error {
 	routines[Throw] = generate("throw", (*generator).throw)
 	routines[Forward] = generate("forward", (*generator).forward)
 	routines[CountReceiver] = generate("count receiver", (*generator).countReceiver)
-	for r := range Throw {
+	for r := range Mount {
 		routines[r] = generate("routine", func(g *generator) { g.routine(r) })
 	}
 	lang.CallStub = generate("call from Go", (*generator).callJava)
@@ -138,6 +145,8 @@ func (g *generator) routine(r Routine) {
 		g.passInitializer()
 	case r == Lock:
 		g.lock()
+		g.lockOrUnmount()
+		return
 	case r == Unlock:
 		g.unlock()
 	}

@@ -43,9 +43,11 @@ func Table() native.Table {
 			env("JVM_MonitorWait", monitorWait),
 			env("JVM_MonitorNotify", monitorNotify(false)),
 			env("JVM_MonitorNotifyAll", monitorNotify(true)),
-			// Without continuations the library gives each virtual thread a platform thread.
-			{Name: "JVM_IsContinuationsSupported", Caller: thread.FromC, Func: nothing},
-			// These only tell debuggers.
+			{Name: "JVM_IsContinuationsSupported", Caller: thread.FromC, Func: continuationsSupported},
+			env("JVM_RegisterContinuationMethods", nothing),
+			env("JVM_TakeVirtualThreadListToUnblock", takeUnblocked),
+			// These only tell debuggers and recorders.
+			env("JVM_VirtualThreadPinnedEvent", nothing),
 			env("JVM_VirtualThreadStart", nothing),
 			env("JVM_VirtualThreadEnd", nothing),
 			env("JVM_VirtualThreadMount", nothing),
@@ -60,6 +62,8 @@ func Table() native.Table {
 			{Class: objectClass, Name: "notifyAll", Func: monitorNotify(true)},
 			{Class: unsafeClass, Name: "park", Func: park},
 			{Class: unsafeClass, Name: "unpark", Func: unpark},
+			{Class: continuationClass, Name: "isPinned0", Func: isPinned},
+			{Class: continuationClass, Name: "unpin", Func: unpin},
 		},
 	}
 }

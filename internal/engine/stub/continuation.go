@@ -1,0 +1,148 @@
+package stub
+
+import (
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
+	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// A service that may unmount returns an outcome: a small number if it didn't, or else the frame that entered the
+// continuation, which then returns. When the frames are thawed, the stub goes on as if the outcome were 0.
+
+const (
+	continuationClass  = "jdk/internal/vm/Continuation"
+	virtualThreadClass = "java/lang/VirtualThread"
+	// usualRoom is the stack that is set aside for thawed frames before their size is known.
+	usualRoom = 4 * raw.KiB
+)
+
+var continuationIntrinsics = [...]intrinsic{
+	{continuationClass, "enterSpecial", (*generator).enterContinuation},
+	{continuationClass, "doYield", func(g *generator, _ *meta.Method, _ Label) { g.switchOut(Yield, Imm(frame.Exit)); g.leaveSwitch() }},
+	{continuationClass, "pin", leaf(func(g *generator) { g.Increment(W32, InThread(ThreadPins)) })},
+	{continuationClass, "unpin", (*generator).unpin},
+	{"java/lang/Object", "wait0", (*generator).waitUnmounted},
+	{"java/lang/Thread", "setCurrentThread", leaf(func(g *generator) { g.Move(W32, InThread(ThreadObject), Arg1) })},
+	{"java/lang/Thread", "setScopedValueCache", leaf(func(g *generator) { g.Move(W32, InThread(ThreadScopedValueCache), Arg0) })},
+	{virtualThreadClass, "notifyJvmtiStart", leaf(func(*generator) {})},
+	{virtualThreadClass, "notifyJvmtiEnd", leaf(func(*generator) {})},
+	{virtualThreadClass, "notifyJvmtiMount", leaf(func(*generator) {})},
+	{virtualThreadClass, "notifyJvmtiUnmount", leaf(func(*generator) {})},
+	{virtualThreadClass, "notifyJvmtiHideFrames", leaf(func(*generator) {})},
+	{virtualThreadClass, "notifyJvmtiDisableSuspend", leaf(func(*generator) {})},
+}
+
+func continuationIntrinsic(class, name string) *intrinsic {
+	for i := range continuationIntrinsics {
+		if in := &continuationIntrinsics[i]; in.name == name && in.class == class {
+			return in
+		}
+	}
+	return nil
+}
+
+// switches reports whether the intrinsic is one of Continuation's that have no C function behind them.
+func (i *intrinsic) switches() bool { return i.class == continuationClass && i.name != "unpin" }
+
+func (g *generator) unpin(_ *meta.Method, ordinary Label) {
+	g.Compare(W32, InThread(ThreadPins), Imm(0))
+	g.Branch(Equal, ordinary)
+	g.Op(Sub, W32, InThread(ThreadPins), Imm(1))
+	g.Return()
+}
+
+// enterContinuation is enterSpecial(continuation, isContinue, isVirtualThread). An exception stops at its Entry frame.
+func (g *generator) enterContinuation(m *meta.Method, _ Label) {
+	const continuation, virtual = Body, Bytecode // the services reach no safepoint while these are in use
+	thaw, done := g.NewLabel(), g.NewLabel()
+	request := func(r Routine) {
+		g.Move(W32, Arg0, continuation)
+		g.Move(W32, Arg1, virtual)
+		g.Move(W64, Arg2, SP)
+		g.Move(W64, InThread(ThreadTopFrame), FP)
+		g.request(r)
+	}
+	g.Enter()
+	g.Push(Imm(frame.Entry))
+	g.Move(W32, continuation, Arg0)
+	g.Move(W32, virtual, Arg2)
+	g.Test(W32, Arg1, Arg1)
+	g.Branch(NotEqual, thaw)
+
+	request(Mount)
+	g.Move(W32, Arg0, continuation)
+	g.Move(W32, Arg1, Imm(0))
+	g.Move(W32, Method, MethodPointer(m.Class.DeclaredMethod("enter", "(L"+continuationClass+";Z)V")))
+	g.CallVia(Mem(Method, MethodEntry))
+	g.Lea(SP, InFrame(-frame.BaseSize))
+	request(Dismount)
+	g.Bind(done)
+	g.Leave()
+	g.returnOrThrow()
+
+	g.Bind(thaw)
+	g.Op(Sub, W64, SP, Imm(usualRoom))
+	again := g.BoundLabel()
+	request(Thaw)
+	g.Test(W64, Result, Result)
+	g.Branch(Equal, done)
+	g.Compare(W64, Result, SP)
+	g.Move(W64, SP, Result)
+	g.Branch(Below, again)
+	g.Lea(FP, Mem(SP, frame.SwitchSize))
+	g.Move(W32, Result, Imm(0))
+	g.leaveSwitch()
+}
+
+// keptRegisters says where a switch frame has what the Lock routine must keep. Its first three slots hold arguments.
+func keptRegisters(each func(register, place Operand)) {
+	each(Bytecode, InFrame(frame.BytecodeOffset))
+	each(Body, InFrame(frame.StackTopOffset))
+	each(Method, Slot(frame.SwitchSlots-1))
+}
+
+// switchOut asks for a service that may unmount. If it doesn't, this falls through in a switch frame, with the outcome.
+func (g *generator) switchOut(r Routine, owner Operand) {
+	g.Enter()
+	g.Push(owner)
+	g.Lea(SP, InFrame(-frame.SwitchSize))
+	keptRegisters(func(register, place Operand) { g.Move(W64, place, register) })
+	for i, argument := range Arguments[:frame.SwitchSlots-1] {
+		g.Move(W64, Slot(i), argument)
+	}
+	g.Move(W64, InThread(ThreadTopFrame), FP)
+	g.request(r)
+	g.Compare(W64, Result, Imm(raw.PageSize))
+	g.Branch(AboveOrEqual, g.Cold(func() {
+		g.Move(W64, FP, Result)
+		g.Leave()
+		g.Return()
+	}))
+}
+
+func (g *generator) leaveSwitch() {
+	keptRegisters(func(register, place Operand) { g.Move(W64, register, place) })
+	g.Leave()
+	g.returnOrThrow()
+}
+
+// lockOrUnmount is the slow part of the Lock routine.
+func (g *generator) lockOrUnmount() {
+	g.switchOut(Lock, Imm(frame.Exit))
+	g.leaveSwitch()
+}
+
+// waitUnmounted is Object.wait0 for a virtual thread. Its frame shows in stack traces.
+func (g *generator) waitUnmounted(_ *meta.Method, ordinary Label) {
+	g.Move(W32, Result, InThread(ThreadObject))
+	g.Compare(W32, Result, InThread(ThreadCarrier))
+	g.Branch(Equal, ordinary)
+	g.Lea(Scratch, Mem(Method, int(frame.Entering)))
+	g.switchOut(Wait, Scratch)
+	for i, argument := range Arguments[:frame.SwitchSlots-1] {
+		g.Move(W64, argument, Slot(i))
+	}
+	g.Leave()
+}
