@@ -17,4 +17,8 @@
 //	go test ./test -run 'TestCases/jdk25/default/core/Hello'
 //
 // With -short, only the default mode runs.
+//
+// TestGenerated compares each tier with the oracle on the random programs of package generate. A longer search is
+//
+//	go test ./test -run TestGenerated -seed 1000 -programs 10000 -timeout 0
 package test

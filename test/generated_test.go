@@ -1,0 +1,112 @@
+package test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kopi-jvm/kopi/internal/jdk/jdktest"
+	"github.com/kopi-jvm/kopi/test/generate"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 0, "the seed of the first generated program")
+	programs  = flag.Uint64("programs", 200, "how many programs to generate")
+)
+
+// batchSize is how many programs share one run of javac, and one run of each VM.
+const batchSize = 50
+
+// tierModes are the ways to run generated programs.
+var tierModes = []mode{
+	{name: "default"},
+	{name: "Xint", flags: []string{"-Xint"}},
+	{name: "Xcomp", flags: []string{"-Xcomp"}},
+	{name: "baseline", flags: []string{"-XX:TieredStopAtLevel=1"}},
+}
+
+func TestGenerated(t *testing.T) {
+	kopi, s := buildKopi(t), newSuite(t, jdktest.Default(t), nil)
+	end := *firstSeed + *programs
+	if testing.Short() {
+		end = min(end, *firstSeed+batchSize)
+	}
+	for first := *firstSeed; first < end; first += batchSize {
+		t.Run(fmt.Sprint("from", first), func(t *testing.T) {
+			t.Parallel()
+			b := s.newBatch(t, first, min(first+batchSize, end))
+			for _, m := range tierModes {
+				t.Run(m.name, func(t *testing.T) { b.compare(t, kopi, m) })
+			}
+		})
+	}
+}
+
+// batch is some generated programs, compiled, and what they print on the JDK's own VM.
+type batch struct {
+	*suite
+	folder string
+	names  []string
+	want   string
+}
+
+func (s *suite) newBatch(t *testing.T, first, end uint64) *batch {
+	b := &batch{suite: s}
+	files, sources := []string{"Support.java"}, []string{generate.Support}
+	for seed := first; seed < end; seed++ {
+		b.names = append(b.names, generate.Name(seed))
+		files, sources = append(files, generate.Name(seed)+".java"), append(sources, generate.Program(seed))
+	}
+	b.folder = s.cached(t, digest(sources...), func(folder string) {
+		for i, file := range files {
+			check(t, os.WriteFile(filepath.Join(folder, file), []byte(sources[i]), 0o644))
+		}
+		// The oracle's simpler compiler takes less time over so short a run, and has fewer bugs of its own.
+		const quick = "-XX:TieredStopAtLevel=1"
+		b.runIn(t, folder, []string{jdktest.Tool(t, s.jdk, "javac"), "-J" + quick, "-J-XX:+UseSerialGC", "-nowarn", "-d", "."}, files).require(t)
+		r := b.runIn(t, folder, []string{s.java, quick, "-cp", ".", "Support"}, b.names)
+		r.require(t)
+		check(t, os.WriteFile(filepath.Join(folder, "stdout"), []byte(r.stdout), 0o644))
+	})
+	b.want = string(must(os.ReadFile(filepath.Join(b.folder, "stdout")))(t))
+	return b
+}
+
+func (b *batch) runIn(t *testing.T, folder string, command, arguments []string) result {
+	return b.command(t, &testCase{}, folder, folder, slices.Concat(command, arguments)...)
+}
+
+// compare reports the first method that differs in each program. After a crash or a hang, it reports that and stops.
+func (b *batch) compare(t *testing.T, kopi string, m mode) {
+	command := slices.Concat([]string{kopi}, m.flags, []string{"-cp", b.folder, "Support"})
+	r := b.runIn(t, t.TempDir(), command, b.names)
+	if r.stdout == b.want && r.err == nil {
+		return
+	}
+	t.Errorf("exit: %v\nstandard error:\n%.4000s", r.err, r.stderr)
+	if *binary == "" {
+		command[0] = "bin/kopi"
+	}
+	got, reported := map[string]string{}, ""
+	for line := range strings.Lines(r.stdout) {
+		method, sum, _ := strings.Cut(strings.TrimSpace(line), " ")
+		got[method] = sum
+	}
+	for line := range strings.Lines(b.want) {
+		method, want, _ := strings.Cut(strings.TrimSpace(line), " ")
+		program, _, _ := strings.Cut(method, ".")
+		if got[method] == want || program == reported {
+			continue
+		}
+		reported = program
+		t.Errorf("seed %s, method %s: checksum %q, want %q\nsource: %s/%s.java\nto reproduce: %s %[6]s",
+			program[1:], method, got[method], want, b.folder, program, strings.Join(command, " "))
+		if got[method] == "" {
+			return
+		}
+	}
+}
