@@ -62,6 +62,16 @@ func overridable(m *meta.Method, c *meta.Class) bool {
 	return !m.Flags.Has(classfile.Private|classfile.Static) && (m.Flags.Has(classfile.Public|classfile.Protected) || m.Class.SamePackage(c))
 }
 
+// overridesPlace reports whether c can override any method that a superclass has at a place in its vtable.
+func overridesPlace(c *meta.Class, i int) bool {
+	for super := c.Super; super != nil && i < int(super.VtableLen); super = super.Super {
+		if overridable(super.Vtable()[i].Get(), c) {
+			return true
+		}
+	}
+	return false
+}
+
 // buildVtable numbers c's methods. Methods that come only from interfaces are never in a vtable: calls to them use itables.
 func buildVtable(c *meta.Class) (vtable []meta.Near[meta.Method]) {
 	if c.Super != nil {
@@ -78,8 +88,12 @@ func buildVtable(c *meta.Class) (vtable []meta.Near[meta.Method]) {
 		if !slices.Contains(c.MethodKeys, inherited.Class.MethodKeys[inherited.Ordinal]) {
 			continue
 		}
-		if m := c.Declared(inherited.Signature()); m != nil && !m.Flags.Has(classfile.Private|classfile.Static) && overridable(inherited, c) {
-			vtable[i], m.Index = meta.NearTo(m), int32(i)
+		if m := c.Declared(inherited.Signature()); m != nil && !m.Flags.Has(classfile.Private|classfile.Static) && overridesPlace(c, i) {
+			// A package-private method has fewer overriders than a more visible one, so it can't share that one's place.
+			const visible = classfile.Public | classfile.Protected
+			if vtable[i] = meta.NearTo(m); m.Flags.Has(visible) || !inherited.Flags.Has(visible) && inherited.Index == int32(i) {
+				m.Index = int32(i)
+			}
 		}
 	}
 	for _, m := range c.Methods {
