@@ -125,6 +125,7 @@ func advance(m *meta.Method) error {
 			return err
 		}
 	case b.Counter < 0 && tiers.compiles:
+		defer code.CountCompileTime(time.Now())
 		c, _ = tiers.Compile(b) // With the cache full, the method stays interpreted.
 	}
 	if c == nil {

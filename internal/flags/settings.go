@@ -269,3 +269,15 @@ func (o *Options) Lookup(name string) (Flag, bool) {
 	}
 	return Flag{name, kind, text, given}, true
 }
+
+// Names lists the flags that mean something in Kopi: its own, then those of HotSpot that describe the VM.
+func Names() []string {
+	var names []string
+	for i := range settings {
+		names = append(names, settings[i].name)
+	}
+	for _, f := range facts {
+		names = append(names, f.name)
+	}
+	return names
+}

@@ -76,6 +76,7 @@ type Plan interface {
 // Heap is the Java heap. Only one can be in use at a time, because object.Barrier is global.
 type Heap struct {
 	Plan
+	host       Host
 	references trace.References
 }
 
@@ -84,7 +85,7 @@ func NewHeap(c Config, host Host) (*Heap, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	h := new(Heap)
+	h := &Heap{host: host}
 	plan, err := serial.New(c.options(), host, &h.references)
 	if err != nil {
 		return nil, err
@@ -92,6 +93,9 @@ func NewHeap(c Config, host Host) (*Heap, error) {
 	h.Plan = plan
 	return h, nil
 }
+
+// Reachable calls visit once for each object that is strongly reachable. The world must be stopped.
+func (h *Heap) Reachable(visit func(object.Ref)) error { return trace.Reachable(h.host, visit) }
 
 // SetReferenceFields must be called before the first Reference object exists.
 func (h *Heap) SetReferenceFields(f ReferenceFields) { h.references.Fields = f }

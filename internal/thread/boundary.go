@@ -181,6 +181,7 @@ var pthreadSetspecific = sync.OnceValue(func() raw.Address {
 // bind lets C code that has no JNIEnv find the thread.
 func (t *Thread) bind() {
 	t.OSThread = unix.Gettid()
+	t.startClocks()
 	set := pthreadSetspecific()
 	t.Run(set, uint64(threadKey), uint64(raw.AddressOf(t)))
 }

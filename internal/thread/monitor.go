@@ -58,8 +58,8 @@ func (t *Thread) Entered(r object.Ref) { t.pushLock(lockEntry{r, 0}) }
 // acquire waits for the lock of t.monitor.
 func (t *Thread) acquire() {
 	w := &t.monitor
-	t.SetStatus(StatusBlocked)
 	for !t.Acquire(w) {
+		t.SetStatus(StatusBlocked)
 		t.await(raw.Forever, func() bool { return w.state.Load() == free })
 	}
 	t.SetStatus(StatusRunnable)

@@ -67,6 +67,7 @@ func Holder(javaThread object.Ref) object.Ref {
 
 // SetStatus sets what Thread.getState reports. Any running thread may call it.
 func (t *Thread) SetStatus(s Status) {
+	t.Contention.note(s)
 	if holder := Holder(t.Carrier); holder != object.Null {
 		object.Set(holder, Fields.Status, int32(s))
 	}

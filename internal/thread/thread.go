@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
@@ -72,6 +73,9 @@ type Thread struct {
 	// Mounts lists the continuations that run on the thread, outermost first.
 	Mounts []Mount
 
+	Contention Contention
+
+	cpuStart    [TotalTime + 1]time.Duration
 	mapping     raw.Address
 	mappingSize int
 	realLimit   raw.Address

@@ -10,6 +10,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/native/jni"
 	"github.com/kopi-jvm/kopi/internal/native/jvm"
+	"github.com/kopi-jvm/kopi/internal/native/management"
 	"github.com/kopi-jvm/kopi/internal/native/misc"
 	"github.com/kopi-jvm/kopi/internal/native/signal"
 	"github.com/kopi-jvm/kopi/internal/native/system"
@@ -41,6 +42,7 @@ func boot(t *thread.Thread) error {
 		signal.Init,
 		startModules,
 		phase("initPhase3"),
+		startManagementAgent,
 	} {
 		if err := run(t); err != nil {
 			return err
@@ -55,16 +57,14 @@ func loadCoreClasses(t *thread.Thread) error {
 		Image: config.JDK.Image, Append: o.BootClassPathAppend, Patches: o.PatchModules,
 		Preview: o.EnablePreview, Finalization: o.Finalization,
 		VerifyRemote: o.BytecodeVerificationRemote, VerifyLocal: o.BytecodeVerificationLocal,
-	}
-	if o.VerboseClass {
-		c.VerboseClass = logClass
+		VerboseClass: logClass,
 	}
 	return load.Bootstrap(t, c)
 }
 
 func loadNatives(t *thread.Thread) error {
 	return native.Init(t, jni.Table(), signal.Table(), jvm.Table(), invoke.Table(), misc.Table(), exception.Table(),
-		threads.Table(), system.Table())
+		threads.Table(), system.Table(), management.Table())
 }
 
 func initialize[Name ~string](classes ...Name) step {
@@ -92,6 +92,13 @@ func startModules(t *thread.Thread) error {
 		return ErrBootLayer
 	}
 	return err
+}
+
+func startManagementAgent(t *thread.Thread) error {
+	if !config.Options.ManagementServer {
+		return nil
+	}
+	return management.StartAgent(t)
 }
 
 // describe spells an error with its causes, and leaves none pending. It runs no Java, since the library may be half made.

@@ -8,6 +8,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/gc"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/native/management"
 )
 
 // logLine prints in the format of HotSpot's unified logging, which tools parse.
@@ -15,9 +16,18 @@ func logLine(tags, message string) {
 	fmt.Printf("[%.3fs][info][%s] %s\n", time.Since(config.Start).Seconds(), tags, message)
 }
 
-func logClass(c *meta.Class, source string) { logLine("class,load", c.String()+" source: "+source) }
+func logClass(c *meta.Class, source string) {
+	if management.VerboseClass.Load() {
+		logLine("class,load", c.String()+" source: "+source)
+	}
+}
 
-func logCollection(e gc.Event) { logLine("gc", collectionSummary(e)) }
+func collected(e gc.Event) {
+	management.Collected(e)
+	if management.VerboseGC.Load() {
+		logLine("gc", collectionSummary(e))
+	}
+}
 
 func collectionSummary(e gc.Event) string {
 	kind := "Young"

@@ -8,6 +8,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/native/management"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -48,4 +49,7 @@ func (roots) ActiveDomains(visit func(object.Domain)) {
 	}
 }
 
-func (roots) Unload(live func(object.Domain) bool) { load.Unload(live, engine.Forget) }
+func (roots) Unload(live func(object.Domain) bool) {
+	management.BeforeUnloading()
+	load.Unload(live, engine.Forget)
+}

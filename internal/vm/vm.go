@@ -27,6 +27,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
 	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/native/jni"
+	"github.com/kopi-jvm/kopi/internal/native/management"
 	"github.com/kopi-jvm/kopi/internal/native/threads"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
@@ -84,8 +85,6 @@ func assemble(o *flags.Options) (*thread.Thread, error) {
 	switch {
 	case len(o.JavaAgents) > 0:
 		return nil, errors.New("Kopi does not support -javaagent")
-	case o.ManagementServer:
-		return nil, errors.New("Kopi does not support the JMX agent, which a -Dcom.sun.management property asks for")
 	}
 	if err := metaspace.Init(o.MaxMetaspaceSize); err != nil {
 		return nil, err
@@ -96,6 +95,8 @@ func assemble(o *flags.Options) (*thread.Thread, error) {
 	if err := heap.Init(heapConfig(o), roots{}, o.GCStressInterval); err != nil {
 		return nil, err
 	}
+	management.VerboseGC.Store(o.VerboseGC)
+	management.VerboseClass.Store(o.VerboseClass)
 	if o.VerboseGC {
 		logLine("gc", "Using Serial")
 	}
@@ -116,6 +117,7 @@ func heapConfig(o *flags.Options) gc.Config {
 		MaxTenuringThreshold:    cmp.Or(o.MaxTenuringThreshold, gc.ExplicitZero),
 		SoftRefLRUPolicyMSPerMB: cmp.Or(o.SoftRefLRUPolicyMSPerMB, gc.ExplicitZero),
 		Verify:                  o.VerifyAfterGC,
+		Log:                     collected,
 	}
 	// Unless the user chose a share of memory, the collector's own defaults give a smaller footprint.
 	defaults := flags.Default()
@@ -124,9 +126,6 @@ func heapConfig(o *flags.Options) gc.Config {
 	}
 	if o.InitialRAMPercentage != defaults.InitialRAMPercentage {
 		c.InitialRAMPercentage = o.InitialRAMPercentage
-	}
-	if o.VerboseGC {
-		c.Log = logCollection
 	}
 	return c
 }

@@ -115,9 +115,10 @@ func Enter(t *thread.Thread) {
 // alive lists the threads that Java can see. Its lock is never held across a safepoint.
 var alive struct {
 	sync.Mutex
-	order      map[*thread.Thread]uint64
-	started    uint64
-	nonDaemons int
+	order            map[*thread.Thread]uint64
+	started          uint64
+	nonDaemons, peak int
+	allocatedByEnded uint64
 }
 
 var nonDaemonEnded = sync.Cond{L: &alive.Mutex}
@@ -130,6 +131,7 @@ func enlist(t *thread.Thread) {
 	}
 	alive.started++
 	alive.order[t] = alive.started
+	alive.peak = max(alive.peak, len(alive.order))
 	if !t.Daemon {
 		alive.nonDaemons++
 	}
@@ -139,6 +141,7 @@ func delist(t *thread.Thread) {
 	alive.Lock()
 	defer alive.Unlock()
 	delete(alive.order, t)
+	alive.allocatedByEnded += t.AllocatedBytes()
 	if !t.Daemon {
 		alive.nonDaemons--
 		nonDaemonEnded.Broadcast()

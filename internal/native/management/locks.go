@@ -1,0 +1,194 @@
+package management
+
+import (
+	"slices"
+
+	"github.com/kopi-jvm/kopi/internal/class/bytecode"
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/exception"
+	"github.com/kopi-jvm/kopi/internal/heap"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/native/threads"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+const synchronizerClass = "java/util/concurrent/locks/AbstractOwnableSynchronizer"
+
+var (
+	parkBlocker    = lang.Field{Class: "java/lang/Thread", Name: "parkBlocker"}
+	exclusiveOwner = lang.Field{Class: synchronizerClass, Name: "exclusiveOwnerThread"}
+)
+
+// owners maps each locked monitor to the java.lang.Thread that owns it. Like all here that looks at other threads,
+// it needs the world stopped.
+type owners map[object.Ref]object.Ref
+
+func monitorOwners() owners {
+	all := owners{}
+	for _, t := range thread.All() {
+		for _, r := range t.LockedObjects() {
+			all[r] = t.Object
+		}
+	}
+	return all
+}
+
+func isParked(t *thread.Thread) bool {
+	status := statusOf(t)
+	return status == thread.StatusParked || status == thread.StatusTimedParked
+}
+
+// awaitedBy returns the monitor or blocker that a thread waits for, and the java.lang.Thread that owns it.
+func (o owners) awaitedBy(t *thread.Thread) (lock, owner object.Ref) {
+	if !isParked(t) {
+		lock, _ = t.AwaitedMonitor()
+		return lock, o[lock]
+	}
+	lock = parkBlocker.Get(t.Carrier)
+	if class := load.Boot.Loaded(synchronizerClass); class != nil && lang.IsInstance(lock, class) {
+		owner = exclusiveOwner.Get(lock)
+	}
+	return lock, owner
+}
+
+// synchronizersByOwner searches the heap for the ownable synchronizers that some thread holds.
+func synchronizersByOwner(t *thread.Thread) (map[object.Ref][]handle.Handle, error) {
+	class, owned := load.Boot.Loaded(synchronizerClass), map[object.Ref][]handle.Handle{}
+	if class == nil {
+		return nil, nil
+	}
+	return owned, heap.Java.Reachable(func(r object.Ref) {
+		if lang.IsInstance(r, class) {
+			if owner := exclusiveOwner.Get(r); owner != object.Null {
+				owned[owner] = append(owned[owner], t.Handle(r))
+			}
+		}
+	})
+}
+
+// heldMonitor is one entry to a monitor, with the depth of the frame that made it, or -1 if native code did.
+type heldMonitor struct {
+	object object.Ref
+	depth  int
+}
+
+// heldMonitors returns a thread's monitors, oldest first. The lock stack doesn't record frames, so each frame in turn,
+// from the oldest, gets as many of its entries as its bytecode has entered.
+func heldMonitors(t *thread.Thread) []heldMonitor {
+	entries := t.MonitorEntries()
+	if len(entries) == 0 {
+		return nil
+	}
+	type claim struct {
+		frame.Frame
+		depth int
+	}
+	var claims []claim
+	for depth, f := range slices.Collect(exception.PlatformFrames(t)) {
+		for range monitorsOf(f) {
+			claims = append(claims, claim{f, depth})
+		}
+	}
+	awaited, _ := t.AwaitedMonitor()
+	if len(claims) > 0 && awaited != object.Null && !slices.Contains(entries, awaited) &&
+		isEnteringMethod(claims[0].Frame, claims[0].depth) {
+		claims = claims[1:]
+	}
+	var held []heldMonitor
+	for i, r := range entries {
+		m, last := heldMonitor{r, -1}, len(claims)-1
+		// When entries outnumber claims, some are native code's, which no frame refers to.
+		if last >= 0 && (len(entries)-i <= len(claims) || refersTo(claims[last].Frame, r)) {
+			m.depth, claims = claims[last].depth, claims[:last]
+		}
+		if r != awaited {
+			held = append(held, m)
+		}
+	}
+	return held
+}
+
+// isEnteringMethod reports whether a frame of a blocked thread still waits for its synchronized method's monitor.
+func isEnteringMethod(f frame.Frame, depth int) bool {
+	return depth == 0 && f.BCI() == 0 && f.Method().Flags.Has(classfile.Synchronized)
+}
+
+func monitorsOf(f frame.Frame) (n int) {
+	m := f.Method()
+	if f.Tag() == frame.Entering {
+		return 0
+	}
+	if m.Flags.Has(classfile.Synchronized) {
+		n++
+	}
+	if !m.IsNative() {
+		n += bytecode.MonitorsAt(&m.Pool.File, m.Info, f.BCI())
+	}
+	return n
+}
+
+func refersTo(f frame.Frame, r object.Ref) (found bool) {
+	f.VisitRefs(func(slot *object.Ref) { found = found || *slot == r })
+	return found
+}
+
+// deadlocked returns the threads that wait for each other in a cycle.
+func deadlocked(all []*thread.Thread, monitorsOnly bool) []*thread.Thread {
+	owners := monitorOwners()
+	return inCycles(all, func(t *thread.Thread) *thread.Thread {
+		if statusOf(t) != thread.StatusBlocked && (monitorsOnly || !isParked(t)) {
+			return nil
+		}
+		_, owner := owners.awaitedBy(t)
+		return threads.Of(owner)
+	})
+}
+
+// inCycles returns the nodes that following next leads back to. A nil next ends a chain.
+func inCycles[T any](nodes []*T, next func(*T) *T) (cyclic []*T) {
+	order := map[*T]int{}
+	var visited []*T
+	for _, node := range nodes {
+		first := len(visited)
+		for ; node != nil; node = next(node) {
+			if at, seen := order[node]; seen {
+				if at >= first {
+					cyclic = append(cyclic, visited[at:]...)
+				}
+				break
+			}
+			order[node], visited = len(visited), append(visited, node)
+		}
+	}
+	return cyclic
+}
+
+func findMonitorDeadlocks(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	return deadlocks(t, true)
+}
+
+func findDeadlocks(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	return deadlocks(t, a.Bool())
+}
+
+// deadlocks returns a Thread[], or null if there are none.
+func deadlocks(t *thread.Thread, monitorsOnly bool) (thread.Value, error) {
+	var stuck []handle.Handle
+	t.StopTheWorld(func() {
+		var all []*thread.Thread
+		for _, h := range threads.Alive(t) {
+			all = append(all, threads.Of(h.Ref()))
+		}
+		for _, other := range deadlocked(all, monitorsOnly) {
+			stuck = append(stuck, t.Handle(other.Carrier))
+		}
+	})
+	if stuck == nil {
+		return thread.Void, nil
+	}
+	return result(newHandleArray(t, lang.Classes.Thread.Name, stuck))
+}

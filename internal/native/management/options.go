@@ -1,0 +1,138 @@
+package management
+
+import (
+	"math"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/flags"
+	"github.com/kopi-jvm/kopi/internal/heap"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
+)
+
+// vmGlobal is C's jmmVMGlobal.
+type vmGlobal struct {
+	name               handle.Handle
+	value              uint64
+	kind, origin, bits uint32
+	_                  [2]raw.Address
+}
+
+// The values of vmGlobal's kind, origin and bits.
+const (
+	booleanKind, stringKind, longKind, doubleKind  = 1, 2, 3, 4
+	byDefault, byCommandLine, byBean, byErgonomics = 1, 2, 3, 6
+	writeableAndExternal                           = 3
+)
+
+// writeable is the one flag that a bean may change.
+const writeable = "ShowCodeDetailsInExceptionMessages"
+
+var written atomic.Bool
+
+func getOptionNames(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	return result(lang.NewStringArray(t, flags.Names()))
+}
+
+// getOptions describes the named flags, or all. An unknown name leaves its entry empty.
+func getOptions(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	array := a.Handle()
+	globals := raw.Slice[vmGlobal](a.Address(), a.Int())
+	var names []string
+	if array.IsNull() {
+		names = flags.Names()
+	} else {
+		for i := range array.Ref().Length() {
+			name := t.Handle(array.Ref().Element(i))
+			if name.IsNull() {
+				return thread.Void, throw.NullPointer.New("flag name is null.")
+			}
+			names = append(names, lang.GoString(name.Ref()))
+		}
+	}
+	found := 0
+	for i, name := range names[:min(len(names), len(globals))] {
+		if flag, ok := config.Options.Lookup(name); ok {
+			if err := globals[i].describe(t, flag); err != nil {
+				return thread.Void, err
+			}
+			found++
+		}
+	}
+	t.Scope = t.HandleTop // the handles are now the caller's local references
+	return thread.Int(found), nil
+}
+
+func (g *vmGlobal) describe(t *thread.Thread, flag flags.Flag) (err error) {
+	if g.origin = byDefault; flag.Given {
+		g.origin = byCommandLine
+	}
+	if flag.Name == writeable {
+		if g.bits = writeableAndExternal; written.Load() {
+			g.origin = byBean
+		}
+	}
+	switch flag.Kind {
+	case flags.Bool:
+		g.kind, g.value = booleanKind, thread.Bool(flag.Value == "true").Bits
+	case flags.Int:
+		n, _ := strconv.ParseInt(flag.Value, 10, 64) // the parser has checked these
+		g.kind, g.value = longKind, uint64(n)
+	case flags.Size:
+		g.kind = longKind
+		if g.value, _ = strconv.ParseUint(flag.Value, 10, 64); g.value != 0 {
+			g.origin = max(g.origin, originOfSize(flag.Name))
+		} else if g.value = chosenSize(flag.Name); g.value != 0 {
+			g.origin = byErgonomics
+		}
+	case flags.Double:
+		f, _ := strconv.ParseFloat(flag.Value, 64)
+		g.kind, g.value = doubleKind, math.Float64bits(f)
+	default:
+		text, err := lang.NewString(t, flag.Value)
+		if err != nil {
+			return err
+		}
+		g.kind, g.value = stringKind, uint64(text)
+	}
+	g.name, err = lang.NewString(t, flag.Name)
+	return err
+}
+
+// originOfSize allows for -Xmx and -Xms, which set a size without naming its flag.
+func originOfSize(name string) uint32 {
+	if chosenSize(name) != 0 {
+		return byCommandLine
+	}
+	return byDefault
+}
+
+// chosenSize returns what the heap uses for a flag that no option set.
+func chosenSize(name string) uint64 {
+	switch name {
+	case "MaxHeapSize":
+		return heap.Java.Max()
+	case "InitialHeapSize":
+		return totalUsage(true).Init
+	default:
+		return 0
+	}
+}
+
+func setOption(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	name := a.Handle()
+	if name.IsNull() {
+		return thread.Void, throw.NullPointer.New("flag name is null.")
+	}
+	if text := lang.GoString(name.Ref()); text != writeable {
+		return thread.Void, throw.IllegalArgument.Newf("The flag %s is not writeable", text)
+	}
+	config.Options.ShowCodeDetailsInExceptionMessages = a.Bool()
+	written.Store(true)
+	return thread.Void, nil
+}

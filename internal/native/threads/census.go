@@ -1,0 +1,61 @@
+package threads
+
+import (
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+var idField = lang.Field{Class: threadClass, Name: "tid"}
+
+// Census counts the platform threads.
+type Census struct {
+	Live, Daemons, Peak, Started int
+}
+
+// TakeCensus returns the present counts.
+func TakeCensus() Census {
+	alive.Lock()
+	defer alive.Unlock()
+	live := len(alive.order)
+	return Census{live, live - alive.nonDaemons, alive.peak, int(alive.started)}
+}
+
+// ResetPeak makes the present number of threads the peak.
+func ResetPeak() {
+	alive.Lock()
+	defer alive.Unlock()
+	alive.peak = len(alive.order)
+}
+
+// AllocatedBytes returns what all threads, ended ones too, have allocated. The world must be stopped.
+func AllocatedBytes() uint64 {
+	alive.Lock()
+	defer alive.Unlock()
+	total := alive.allocatedByEnded
+	for t := range alive.order {
+		total += t.AllocatedBytes()
+	}
+	return total
+}
+
+// WithIDs returns, for each id, a local handle of the platform thread that has it, or null if none is alive.
+func WithIDs(t *thread.Thread, ids []int64) []handle.Handle {
+	found := make(map[int64]handle.Handle, len(ids))
+	for _, id := range ids {
+		found[id] = handle.Null
+	}
+	alive.Lock()
+	defer alive.Unlock()
+	for other := range alive.order {
+		id := idField.Long(other.Carrier)
+		if _, wanted := found[id]; wanted && Of(other.Carrier) != nil {
+			found[id] = t.Handle(other.Carrier)
+		}
+	}
+	handles := make([]handle.Handle, len(ids))
+	for i, id := range ids {
+		handles[i] = found[id]
+	}
+	return handles
+}
