@@ -63,6 +63,13 @@ func CFunction(caller thread.Caller, f thread.Func) raw.Address { return stub.CF
 
 // Polymorphic returns the callable form of invokeBasic or of a linkTo method, for arguments that take some slots.
 func Polymorphic(t *thread.Thread, declaration *meta.Method, slots int) (*meta.Method, error) {
+	if declaration.Name() == "linkToNative" {
+		c, err := load.Boot.Find(t, "jdk/internal/foreign/abi/NativeEntryPoint")
+		if err != nil {
+			return nil, err
+		}
+		return stub.LinkToNative(declaration, slots, c.DeclaredField("downcallStubAddress").Offset), nil
+	}
 	if err := findHandleFields(t); err != nil {
 		return nil, err
 	}

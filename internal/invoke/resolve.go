@@ -131,8 +131,8 @@ func (r *reference) resolveInto(t *thread.Thread, name handle.Handle) error {
 	return nil
 }
 
-// descriptorOf spells a MemberName's type, which is a String, a Class or a MethodType.
-func descriptorOf(r object.Ref) string {
+// DescriptorOf spells a MemberName's type, which is a String, a Class or a MethodType.
+func DescriptorOf(r object.Ref) string {
 	switch meta.ClassOf(r) {
 	case lang.Classes.String:
 		return lang.UTF(r)
@@ -164,7 +164,7 @@ func resolve(t *thread.Thread, name handle.Handle, a *thread.Args) (thread.Value
 	if r.class == nil || member.Name.Get(n) == object.Null || member.Type.Get(n) == object.Null {
 		return thread.Void, throw.IllegalArgument.New("nothing to resolve")
 	}
-	r.name, r.descriptor = lang.UTF(member.Name.Get(n)), descriptorOf(member.Type.Get(n))
+	r.name, r.descriptor = lang.UTF(member.Name.Get(n)), DescriptorOf(member.Type.Get(n))
 	var err error
 	switch {
 	case !r.class.IsPrimitive() && r.name != "<clinit>":

@@ -8,6 +8,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/native"
+	"github.com/kopi-jvm/kopi/internal/native/ffi"
 	"github.com/kopi-jvm/kopi/internal/native/jni"
 	"github.com/kopi-jvm/kopi/internal/native/jvm"
 	"github.com/kopi-jvm/kopi/internal/native/management"
@@ -64,7 +65,7 @@ func loadCoreClasses(t *thread.Thread) error {
 
 func loadNatives(t *thread.Thread) error {
 	return native.Init(t, jni.Table(), signal.Table(), jvm.Table(), invoke.Table(), misc.Table(), exception.Table(),
-		threads.Table(), system.Table(), management.Table())
+		threads.Table(), system.Table(), management.Table(), ffi.Table())
 }
 
 func initialize[Name ~string](classes ...Name) step {

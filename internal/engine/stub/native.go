@@ -75,26 +75,8 @@ func (g *generator) native(c *code.Code) {
 	g.Move(W32, InThread(ThreadState), Imm(thread.InNative))
 	g.CallVia(Body)
 
-	switch kind {
-	case classfile.Void:
-	case classfile.Float, classfile.Double:
-		g.Move(WidthOf(kind), result, XMM0)
-	case classfile.Boolean:
-		g.Test(W8, Result, Result)
-		g.Set(NotEqual, result)
-	case classfile.Reference:
-		g.Move(W64, result, Result)
-	default:
-		g.Load(kind, result, Result)
-	}
-	g.Move(W32, Result, Imm(thread.Running))
-	g.Swap(W32, InThread(ThreadState), Result)
-	running := g.NewLabel()
-	g.Poll(g.Cold(func() { // A collector may be walking the stack, so TopFrame stays as it is.
-		g.request(Safepoint)
-		g.Jump(running)
-	}))
-	g.Bind(running)
+	g.keepResult(kind, result)
+	g.leaveNative()
 
 	if kind == classfile.Reference {
 		null := g.NewLabel()
@@ -120,6 +102,34 @@ func (g *generator) native(c *code.Code) {
 	g.Move(W64, Result, result)
 	g.Leave()
 	g.returnOrThrow()
+}
+
+// keepResult moves what a C function has returned to a register, in the form of a slot.
+func (g *generator) keepResult(kind classfile.Kind, result Operand) {
+	switch kind {
+	case classfile.Void:
+	case classfile.Float, classfile.Double:
+		g.Move(WidthOf(kind), result, XMM0)
+	case classfile.Boolean:
+		g.Test(W8, Result, Result)
+		g.Set(NotEqual, result)
+	case classfile.Reference:
+		g.Move(W64, result, Result)
+	default:
+		g.Load(kind, result, Result)
+	}
+}
+
+// leaveNative makes the thread Running again. It keeps only the registers that C does.
+func (g *generator) leaveNative() {
+	g.Move(W32, Result, Imm(thread.Running))
+	g.Swap(W32, InThread(ThreadState), Result)
+	running := g.NewLabel()
+	g.Poll(g.Cold(func() { // A collector may be walking the stack, so TopFrame stays as it is.
+		g.request(Safepoint)
+		g.Jump(running)
+	}))
+	g.Bind(running)
 }
 
 // passToC loads the arguments of a JNI function from the locals. A reference is passed as the address of its local.

@@ -27,20 +27,13 @@ var polymorphics sync.Map
 // Polymorphic returns the form of invokeBasic or a linkTo method whose arguments take some slots. It has no frame: it
 // finds the real method, and jumps to it.
 func Polymorphic(declaration *meta.Method, slots int, fields *HandleFields) *meta.Method {
-	key := polymorphicKey{declaration, slots}
-	if m, ok := polymorphics.Load(key); ok {
-		return m.(*meta.Method)
-	}
 	name := declaration.Name()
-	m, _ := polymorphics.LoadOrStore(key, standIn(&Arena, declaration, slots, generate(name, func(g *generator) {
-		switch {
-		case name == "invokeBasic":
+	return polymorphic(declaration, slots, func(g *generator) {
+		if name == "invokeBasic" {
 			g.Move(W32, Method, Field(Arg0, fields.Form))
 			g.Move(W32, Method, Field(Method, fields.Entry))
-		case slots <= len(Arguments):
-			g.Move(W32, Method, Arguments[slots-1])
-		default:
-			g.popArgument(Method)
+		} else {
+			g.lastArgument(Method, slots)
 		}
 		g.Move(W32, Method, Field(Method, fields.Method))
 		g.Move(W32, Method, Field(Method, fields.Target))
@@ -52,8 +45,25 @@ func Polymorphic(declaration *meta.Method, slots int, fields *HandleFields) *met
 			g.dispatch()
 		}
 		g.JumpVia(Mem(Method, MethodEntry))
-	})))
+	})
+}
+
+func polymorphic(declaration *meta.Method, slots int, emit func(g *generator)) *meta.Method {
+	key := polymorphicKey{declaration, slots}
+	m, ok := polymorphics.Load(key)
+	if !ok {
+		m, _ = polymorphics.LoadOrStore(key, standIn(&Arena, declaration, slots, generate(declaration.Name(), emit)))
+	}
 	return m.(*meta.Method)
+}
+
+// lastArgument takes away the reference that is the last of a call's slots.
+func (g *generator) lastArgument(to Operand, slots int) {
+	if slots <= len(Arguments) {
+		g.Move(W32, to, Arguments[slots-1])
+	} else {
+		g.popArgument(to)
+	}
 }
 
 func standIn(arena *metaspace.Arena, like *meta.Method, slots int, entry raw.Address) *meta.Method {

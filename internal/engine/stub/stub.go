@@ -95,17 +95,30 @@ type named struct {
 
 // generate makes a stub. If the cache has no room even for that, the VM can't go on.
 func generate(name string, emit func(g *generator)) raw.Address {
+	start, err := install(name, true, emit)
+	if err != nil {
+		panic(err)
+	}
+	return start
+}
+
+// tryGenerate makes a stub that a program has asked for, and that the VM can do without.
+func tryGenerate(name string, emit func(g *generator)) (raw.Address, error) {
+	return install(name, false, emit)
+}
+
+func install(name string, essential bool, emit func(g *generator)) (raw.Address, error) {
 	shared.Lock()
 	defer shared.Unlock()
 	g := &shared.generator
 	g.Reset()
 	emit(g)
-	start, err := g.Install(true)
+	start, err := g.Install(essential)
 	if err != nil {
-		panic(err)
+		return 0, err
 	}
 	shared.names = append(shared.names, named{start, start + raw.Address(g.Here()), name})
-	return start
+	return start, nil
 }
 
 // Name returns the name of the stub at an address, or "".

@@ -47,7 +47,6 @@ func Table() native.Table {
 		plain("JVM_IsContainerized", boolean(func() bool { return config.Options.UseContainerSupport && host.Containerized() })),
 		plain("JVM_IsPreviewEnabled", boolean(func() bool { return config.Options.EnablePreview })),
 		plain("JVM_IsFinalizationEnabled", boolean(func() bool { return config.Options.Finalization })),
-		plain("JVM_IsForeignLinkerSupported", nothing),
 
 		env("JVM_GetAndClearReferencePendingList", takePendingReferences),
 		env("JVM_HasReferencePendingList", boolean(func() bool { return heap.Java.HasPending() })),

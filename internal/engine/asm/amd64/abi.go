@@ -4,6 +4,8 @@ package amd64
 var (
 	// CArguments are the registers of a C function's integer arguments.
 	CArguments = [...]Operand{RDI, RSI, RDX, RCX, R8, R9}
+	// CResults are the registers in which a C function may return its result.
+	CResults = [...]Operand{RAX, RDX, XMM0, XMM0 + 1}
 )
 
 // More of the System V calling convention.

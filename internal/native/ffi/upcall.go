@@ -1,0 +1,150 @@
+package ffi
+
+import (
+	"sync"
+
+	"github.com/kopi-jvm/kopi/internal/engine"
+	"github.com/kopi-jvm/kopi/internal/engine/stub"
+	"github.com/kopi-jvm/kopi/internal/invoke/member"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/native/threads"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+var (
+	handleType        = lang.Field{Class: "java/lang/invoke/MethodHandle", Name: "type"}
+	handleForm        = lang.Field{Class: "java/lang/invoke/MethodHandle", Name: "form"}
+	formEntry         = lang.Field{Class: "java/lang/invoke/LambdaForm", Name: "vmentry"}
+	argumentRegisters = lang.Field{Class: abi + "UpcallLinker$CallRegs", Name: "argRegs"}
+	resultRegisters   = lang.Field{Class: abi + "UpcallLinker$CallRegs", Name: "retRegs"}
+)
+
+// An upcall is a method handle that C can call.
+type upcall struct {
+	stub.Signature
+	target handle.Handle
+}
+
+// upcalls numbers the C functions. A freed one keeps its code for the next upcall.
+var upcalls struct {
+	sync.RWMutex
+	entry   raw.Address
+	targets []*upcall // nil if free
+	thunks  []raw.Address
+	numbers map[raw.Address]int
+	free    []int
+}
+
+// makeUpcall returns 0 if the code cache is full.
+func makeUpcall(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	target, registers := a.Skip(1).Handle().Ref(), a.Skip(1).Handle().Ref()
+	s := signature(handleType.Get(target), argumentRegisters.Get(registers), resultRegisters.Get(registers))
+	upcalls.Lock()
+	defer upcalls.Unlock()
+	if upcalls.entry == 0 {
+		upcalls.entry, upcalls.numbers = stub.UpcallEntry(engine.CFunction(thread.FromAnyThread, serveUpcall)), map[raw.Address]int{}
+	}
+	if len(upcalls.free) == 0 {
+		n := len(upcalls.thunks)
+		thunk, _ := stub.UpcallThunk(upcalls.entry, n)
+		if thunk == 0 {
+			return thread.Void, nil
+		}
+		upcalls.targets, upcalls.thunks, upcalls.free = append(upcalls.targets, nil), append(upcalls.thunks, thunk), append(upcalls.free, n)
+		upcalls.numbers[thunk] = n
+	}
+	last := len(upcalls.free) - 1
+	n := upcalls.free[last]
+	upcalls.free, upcalls.targets[n] = upcalls.free[:last], &upcall{s, handle.Global.New(target)}
+	return thread.Long(upcalls.thunks[n]), nil
+}
+
+func freeUpcall(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+	upcalls.Lock()
+	defer upcalls.Unlock()
+	n, ok := upcalls.numbers[a.Skip(1).Address()]
+	if !ok || upcalls.targets[n] == nil {
+		return thread.Bool(false), nil
+	}
+	handle.Global.Delete(upcalls.targets[n].target)
+	upcalls.targets[n], upcalls.free = nil, append(upcalls.free, n)
+	return thread.Bool(true), nil
+}
+
+func serveUpcall(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	switch {
+	case t == nil:
+		t = attach()
+		defer t.ReturnToC()
+	case t.IsOutside():
+		t.Unblock()
+		defer t.ReturnToC()
+	}
+	upcalls.RLock()
+	u := upcalls.targets[a.Int()]
+	upcalls.RUnlock()
+	if u == nil {
+		thread.Fatal(t, "C code called an upcall stub whose arena is closed")
+	}
+	u.call(t, raw.At[stub.UpcallFrame](a.Address()))
+	return thread.Void, nil
+}
+
+func (u *upcall) call(t *thread.Thread, f *stub.UpcallFrame) {
+	defer t.Release(t.Mark())
+	outer := t.Handle(t.Pending) // which JNI code further up may have left
+	t.Pending = object.Null
+	var room [16]thread.Value
+	args := append(room[:0], thread.Object(u.target))
+	for i, s := range u.Arguments {
+		if s.Class == stub.Placeholder {
+			args = append(args, thread.Long(raw.AddressOf(&f.Buffer)))
+		} else {
+			args = append(args, lang.ValueOf(u.Parameters[i], *f.At(s)))
+		}
+	}
+	// The library may replace a handle's form at any time, and the old one's class can then be unloaded.
+	result, err := lang.Call(t, member.Target(formEntry.Get(handleForm.Get(u.target.Ref()))), args...)
+	if err != nil { // the library catches all that the target throws, unless it has no stack or memory left to do so
+		thread.Fatal(t, "an upcall can't return to C with "+lang.Describe(t.Catch(err).Ref()))
+	}
+	if len(u.Results) == 1 {
+		*f.At(u.Results[0]) = result.Bits
+	} else {
+		f.Unbuffer(u.Results)
+	}
+	t.Pending = outer.Ref()
+}
+
+// detachKey is a pthread key whose destructor detaches the thread.
+var (
+	detachKey  *uint32
+	detachOnce sync.Once
+)
+
+// attach makes a thread that C made a daemon Java thread, until it ends.
+func attach() *thread.Thread {
+	create, set := thread.Libc("pthread_key_create"), thread.Libc("pthread_setspecific")
+	t, err := threads.Attach("", handle.Null, true)
+	if err != nil {
+		thread.Fatal(nil, "an upcall can't attach its thread: "+err.Error())
+	}
+	detachOnce.Do(func() {
+		detachKey = metaspace.New[uint32](&stub.Arena)
+		t.Run(create, uint64(raw.AddressOf(detachKey)), uint64(engine.CFunction(thread.FromAnyThread, detach)))
+	})
+	t.Run(set, uint64(*detachKey), 1)
+	return t
+}
+
+func detach(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	if t != nil && t.IsOutside() { // unless C has detached it through JNI, or ends it from under Java frames
+		t.Unblock()
+		threads.Detach(t)
+	}
+	return thread.Void, nil
+}
