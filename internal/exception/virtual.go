@@ -1,6 +1,7 @@
 package exception
 
 import (
+	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
@@ -9,9 +10,11 @@ import (
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
+const virtualClass = "java/lang/VirtualThread"
+
 var (
-	virtualCarrier      = lang.Field{Class: "java/lang/VirtualThread", Name: "carrierThread"}
-	virtualContinuation = lang.Field{Class: "java/lang/VirtualThread", Name: "cont"}
+	virtualCarrier      = lang.Field{Class: virtualClass, Name: "carrierThread"}
+	virtualContinuation = lang.Field{Class: virtualClass, Name: "cont"}
 )
 
 // span is the frames from top that are newer than base. With a base of 0 it goes on to the oldest.
@@ -33,7 +36,7 @@ func platformSpan(t *thread.Thread) span {
 	return span{top: frame.Top(t)}
 }
 
-func isVirtual(javaThread object.Ref) bool { return virtualContinuation.Exists(javaThread) }
+func isVirtual(javaThread object.Ref) bool { return meta.ClassOf(javaThread).Name == virtualClass }
 
 // runnerOf returns the thread that runs a platform thread or carries a virtual one, or nil.
 func runnerOf(javaThread object.Ref) *thread.Thread {
