@@ -72,6 +72,8 @@ type Thread struct {
 	Critical int
 	// Mounts lists the continuations that run on the thread, outermost first.
 	Mounts []Mount
+	// FreezePlan is the working memory of package continuation.
+	FreezePlan any
 
 	Contention Contention
 

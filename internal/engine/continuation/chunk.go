@@ -83,10 +83,19 @@ type plan struct {
 	classes []*meta.Class
 }
 
+// planOf returns a thread's plan, which is reused so that a yield makes no garbage.
+func planOf(t *thread.Thread) *plan {
+	if t.FreezePlan == nil {
+		t.FreezePlan = new(plan)
+	}
+	return t.FreezePlan.(*plan)
+}
+
 // prepare makes the plan, and a chunk with room for it. It may collect.
 func (p *plan) prepare(t *thread.Thread) error {
 	m, lowest := t.Mounted(), t.TopFrame-frame.SwitchSize
 	p.frames = raw.Slice[uint64](lowest, int(m.Base-frame.BaseSize-lowest)/frame.SlotSize)
+	p.offsets, p.classes = p.offsets[:0], p.classes[:0]
 	for f := range frame.Walk(t) {
 		if f.FP > m.Base {
 			break

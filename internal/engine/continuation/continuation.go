@@ -57,7 +57,7 @@ func Yield(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
 	if reason := pinned(t, len(t.Mounts)-1); reason != notPinned {
 		return thread.Int(reason), nil
 	}
-	var p plan
+	p := planOf(t)
 	if err := p.prepare(t); err != nil {
 		return thread.Void, err
 	}
