@@ -34,7 +34,7 @@ type (
 
 // Plan is what each collector provides. Sizes of objects are multiples of object.Alignment.
 //
-// For CollectFor and Collect, the caller has stopped the world and dropped all TLABs, without filling them. Allocation
+// For the methods that collect, the caller has stopped the world and dropped all TLABs, without filling them. Allocation
 // is safe for concurrent use outside a collection, and the queries are at any time.
 type Plan interface {
 	// NewTLAB returns between minimum and desired bytes of zeroed memory, or zeros when a collection is needed.
@@ -48,6 +48,8 @@ type Plan interface {
 	CollectFor(size int) raw.Address
 	// Collect runs one collection, which may be full even if that is not asked for.
 	Collect(full bool, cause string)
+	// CollectSoft runs a full collection that clears all soft references, as is due before any OutOfMemoryError.
+	CollectSoft(cause string)
 	// Collections counts collections, so that racing allocators can see that another thread has collected.
 	Collections() uint64
 

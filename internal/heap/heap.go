@@ -55,6 +55,11 @@ func Collect(t *thread.Thread, full bool, cause string) {
 	t.StopTheWorld(func() { collect(func() { Java.Collect(full, cause) }) })
 }
 
+// CollectSoft runs a full collection that clears all soft references.
+func CollectSoft(t *thread.Thread, cause string) {
+	t.StopTheWorld(func() { collect(func() { Java.CollectSoft(cause) }) })
+}
+
 func collect(run func()) {
 	for _, t := range thread.All() {
 		t.Allocated -= uint64(t.TLABEnd - t.TLABTop)

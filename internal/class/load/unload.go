@@ -80,6 +80,9 @@ func NeedMetaspace(t *thread.Thread, size int) error {
 		heap.Collect(t, true, "Metadata GC Threshold")
 	}
 	if metaspace.Room(size) != nil {
+		heap.CollectSoft(t, "Metadata GC Clear Soft References")
+	}
+	if metaspace.Room(size) != nil {
 		return throw.OutOfMemory.New("Metaspace")
 	}
 	return nil

@@ -59,6 +59,9 @@ func (p *Plan) Collect(full bool, cause string) {
 	}
 }
 
+// CollectSoft runs a full collection that keeps nothing for a soft reference.
+func (p *Plan) CollectSoft(cause string) { p.full(request{cause: cause, clearSoft: true}) }
+
 func (p *Plan) wantsFull() bool {
 	return p.policy.WantsFull(p.spaces.Old.Used(), p.spaces.Eden.Used()+p.spaces.From.Used())
 }

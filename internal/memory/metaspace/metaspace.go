@@ -6,8 +6,10 @@
 package metaspace
 
 import (
+	"cmp"
 	"errors"
 	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
@@ -76,6 +78,22 @@ func takeChunk(size int) chunk {
 	space.Lock()
 	defer space.Unlock()
 	space.used += size
+	start := takeFree(order)
+	if start == 0 && space.top+raw.Address(size) > space.end {
+		mergeFree()
+		start = takeFree(order)
+	}
+	if start == 0 {
+		start = space.top
+		if space.top += raw.Address(size); space.top > space.end {
+			panic("Metaspace has no address space left")
+		}
+	}
+	return chunk{start, size}
+}
+
+// takeFree returns a chunk from the free lists, or 0.
+func takeFree(order int) raw.Address {
 	for larger := order; larger < len(space.free); larger++ {
 		if n := len(space.free[larger]); n > 0 {
 			start := space.free[larger][n-1]
@@ -83,14 +101,33 @@ func takeChunk(size int) chunk {
 			for half := order; half < larger; half++ {
 				space.free[half] = append(space.free[half], start+1<<half)
 			}
-			return chunk{start, size}
+			return start
 		}
 	}
-	start := space.top
-	if space.top += raw.Address(size); space.top > space.end {
-		panic("Metaspace has no address space left")
+	return 0
+}
+
+// mergeFree joins free chunks that are neighbours, so that the room of many small classes can serve large ones.
+func mergeFree() {
+	var all []chunk
+	for order, starts := range space.free {
+		for _, start := range starts {
+			all = append(all, chunk{start, 1 << order})
+		}
+		space.free[order] = nil
 	}
-	return chunk{start, size}
+	slices.SortFunc(all, func(a, b chunk) int { return cmp.Compare(a.start, b.start) })
+	for len(all) > 0 {
+		start, end := all[0].start, all[0].start
+		for ; len(all) > 0 && all[0].start == end; all = all[1:] {
+			end += raw.Address(all[0].size)
+		}
+		for start < end {
+			order := bits.Len(uint(end-start)) - 1
+			space.free[order] = append(space.free[order], start)
+			start += 1 << order
+		}
+	}
 }
 
 // Arena hands out zeroed memory that is freed all at once. Its zero value is ready, and it is safe for concurrent use.

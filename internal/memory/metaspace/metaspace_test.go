@@ -74,3 +74,17 @@ func TestCopiesLiveInTheArena(t *testing.T) {
 		t.Errorf("String gives %q and %q", s, empty)
 	}
 }
+
+func TestSmallChunksServeLargeOnes(t *testing.T) {
+	initialize(t, 0)
+	for _, size := range []int{raw.MiB, 4 * raw.MiB, 16 * raw.MiB} {
+		var a Arena
+		for range Capacity / 2 / size {
+			a.Alloc(size, 8)
+		}
+		a.Release()
+	}
+	if used, _, _ := Usage(); used != 0 {
+		t.Errorf("%d bytes are still in use", used)
+	}
+}
