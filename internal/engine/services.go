@@ -40,7 +40,7 @@ func services() *stub.Services {
 		stub.FindHandler: findHandler,
 		stub.LinkSite:    does(linkSite),
 		stub.Trace:       does(trace),
-		stub.Safepoint:   does(func(t *thread.Thread, _ *thread.Args) error { t.Poll(); return nil }),
+		stub.Safepoint:   does(func(t *thread.Thread, _ *thread.Args) error { t.Poll(); return t.Attend() }),
 
 		stub.NewInstance: makes(func(t *thread.Thread, c *meta.Class, _ *thread.Args) (handle.Handle, error) { return heap.New(t, c) }),
 		stub.NewArray: makes(func(t *thread.Thread, c *meta.Class, a *thread.Args) (handle.Handle, error) {
@@ -78,9 +78,10 @@ func services() *stub.Services {
 
 func classArgument(a *thread.Args) *meta.Class { return meta.Near[meta.Class](a.Word()).Get() }
 
-func safepoint(t *thread.Thread) {
+func safepoint(t *thread.Thread) error {
 	heap.Stress(t)
 	t.Poll()
+	return t.Attend()
 }
 
 // caller returns the Java frame that asked for the current service, and its instruction.

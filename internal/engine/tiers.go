@@ -32,7 +32,9 @@ const threshold = 200 * template.CallCost
 func enter(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	m := raw.At[meta.Method](a.Address())
 	top := frame.Top(t)
-	safepoint(t)
+	if err := safepoint(t); err != nil {
+		return thread.Void, err
+	}
 	if int(top.FP)-frame.Size(m) < int(t.RealStackLimit()) {
 		return thread.Void, throw.StackOverflow.Bare()
 	}
@@ -88,7 +90,9 @@ func selectMethod(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 
 // loop serves a backward branch of the interpreter, and moves the frame to compiled code if there is some.
 func loop(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
-	safepoint(t)
+	if err := safepoint(t); err != nil {
+		return thread.Void, err
+	}
 	f := frame.Top(t).Caller()
 	b := f.Body()
 	if b.Counter < 0 && code.Of(b) == nil {

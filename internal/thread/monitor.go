@@ -206,5 +206,5 @@ func (t *Thread) Notify(r object.Ref, all bool) error {
 // AwaitedMonitor returns the object whose monitor the thread waits on or wants, if any, and which of the two it is.
 // Another thread may ask while this one is stopped.
 func (t *Thread) AwaitedMonitor() (r object.Ref, inWaitSet bool) {
-	return t.monitor.Object.Ref(), t.monitor.InWaitSet()
+	return t.monitor.Object.Ref(), t.monitor.state.Load() == waiting
 }

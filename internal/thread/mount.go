@@ -53,6 +53,16 @@ func (t *Thread) VirtualBase() raw.Address {
 	return 0
 }
 
+// VirtualEntries is MonitorEntries for the virtual thread that the thread carries.
+func (t *Thread) VirtualEntries() (objects []object.Ref) {
+	if i := slices.IndexFunc(t.Mounts, func(m Mount) bool { return m.Virtual }); i >= 0 {
+		for _, entry := range t.LocksOf(&t.Mounts[i]) {
+			objects = append(objects, object.Ref(entry))
+		}
+	}
+	return objects
+}
+
 // LocksOf views the lock stack's entries from a mount on, as words whose low half is the reference.
 func (t *Thread) LocksOf(m *Mount) []uint64 {
 	locks := t.lockStack()

@@ -73,6 +73,9 @@ func (t *Thread) SetStatus(s Status) {
 	}
 }
 
+// Status returns what SetStatus has set.
+func (t *Thread) Status() Status { return Status(object.Get[int32](Holder(t.Carrier), Fields.Status)) }
+
 // Interrupted reports whether the thread's interrupt flag is set.
 func (t *Thread) Interrupted() bool {
 	return t.Carrier != object.Null && object.Get[bool](t.Carrier, Fields.Interrupted)

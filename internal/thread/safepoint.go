@@ -93,7 +93,7 @@ func (t *Thread) stop(threads []*Thread, f func()) {
 	}
 	f()
 	for _, other := range threads {
-		other.StackLimit.Store(uintptr(other.realLimit))
+		other.StackLimit.Store(other.restingLimit())
 	}
 	world.releases.Add(1)
 	if world.waiting.Load() > 0 {

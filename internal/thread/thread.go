@@ -77,17 +77,20 @@ type Thread struct {
 
 	Contention Contention
 
-	cpuStart    [TotalTime + 1]time.Duration
-	mapping     raw.Address
-	mappingSize int
-	realLimit   raw.Address
-	index       int // in world.threads
-	args        []*Args
-	depth       int // of nested services
-	locks       []lockEntry
-	monitor     Waiter
-	parker      permit // for LockSupport
-	event       permit // for monitors and sleep
+	cpuStart     [TotalTime + 1]time.Duration
+	mapping      raw.Address
+	mappingSize  int
+	realLimit    raw.Address
+	index        int // in world.threads
+	args         []*Args
+	depth        int        // of nested services
+	asynchronous object.Ref // the exception of ThrowLater
+	alert        bool       // it must call Attend
+	suspended    atomic.Bool
+	locks        []lockEntry
+	monitor      Waiter
+	parker       permit // for LockSupport
+	event        permit // for monitors and sleep
 }
 
 // EnvFunctions is the JNI function table that new threads get.
@@ -163,7 +166,7 @@ func (t *Thread) StackRoom() int { return int(t.sp) - int(t.realLimit) }
 
 // VisitRoots calls visit for each reference that the thread holds outside its frames. The thread must be stopped.
 func (t *Thread) VisitRoots(visit func(*object.Ref)) {
-	for _, slot := range [...]*object.Ref{&t.Pending, &t.Object, &t.Carrier, &t.ScopedValueCache} {
+	for _, slot := range [...]*object.Ref{&t.Pending, &t.Object, &t.Carrier, &t.ScopedValueCache, &t.asynchronous} {
 		visit(slot)
 	}
 	handle.VisitSlots(raw.Slice[object.Ref](t.mapping, int(t.HandleTop-t.mapping)/object.RefSize), visit)

@@ -37,9 +37,6 @@ const (
 	waiting  // in the wait set
 )
 
-// InWaitSet reports whether the waiter is yet to be notified, interrupted or timed out.
-func (w *Waiter) InWaitSet() bool { return w.state.Load() == waiting }
-
 // A bucket holds the queues of some monitors. Its lock is never held across a safepoint.
 type bucket struct {
 	sync.Mutex

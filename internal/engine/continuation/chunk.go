@@ -182,11 +182,10 @@ func (p *plan) freeze(t *thread.Thread, s *sleeper) thread.Value {
 type Copy struct {
 	// Top is its newest frame, which is valid while the Copy is alive. Its oldest has no caller.
 	Top frame.Frame
-	// Locked lists the monitors that it owns, oldest first.
-	Locked []object.Ref
+	// Entries has an object for each of its lock entries, oldest first.
+	Entries []object.Ref
 	// Awaited is the monitor that it waits on or wants, if any.
-	Awaited   object.Ref
-	InWaitSet bool
+	Awaited object.Ref
 
 	body []uint64
 }
@@ -204,12 +203,10 @@ func CopyOf(continuation object.Ref) *Copy {
 	c.Top.FP = lowest + frame.SwitchSize
 	*c.Top.Relocate(lowest+raw.Address(h.frameWords)*frame.SlotSize+frame.BaseSize, lowest-h.origin).Word(0) = 0
 	if s := h.sleeper(); s != nil {
-		c.Awaited, c.InWaitSet = s.Object.Ref(), s.InWaitSet()
+		c.Awaited = s.Object.Ref()
 	}
 	for _, entry := range c.body[h.frameWords:] {
-		if r := object.Ref(entry); entry>>thread.LockRecursiveBit == 0 && r != c.Awaited {
-			c.Locked = append(c.Locked, r)
-		}
+		c.Entries = append(c.Entries, object.Ref(entry))
 	}
 	return c
 }

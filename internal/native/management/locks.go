@@ -38,7 +38,7 @@ func monitorOwners() owners {
 }
 
 func isParked(t *thread.Thread) bool {
-	status := statusOf(t)
+	status := t.Status()
 	return status == thread.StatusParked || status == thread.StatusTimedParked
 }
 
@@ -76,10 +76,15 @@ type heldMonitor struct {
 	depth  int
 }
 
-// heldMonitors returns a thread's monitors, oldest first. The lock stack doesn't record frames, so each frame in turn,
-// from the oldest, gets as many of its entries as its bytecode has entered.
+// heldMonitors returns a thread's monitors, oldest first.
 func heldMonitors(t *thread.Thread) []heldMonitor {
-	entries := t.MonitorEntries()
+	awaited, _ := t.AwaitedMonitor()
+	return attribute(t.MonitorEntries(), awaited, slices.Collect(exception.PlatformFrames(t)))
+}
+
+// attribute finds the frames that made a lock stack's entries. The stack doesn't record them, so each frame in turn,
+// from the oldest, gets as many of the entries as its bytecode has entered.
+func attribute(entries []object.Ref, awaited object.Ref, frames []frame.Frame) []heldMonitor {
 	if len(entries) == 0 {
 		return nil
 	}
@@ -88,12 +93,11 @@ func heldMonitors(t *thread.Thread) []heldMonitor {
 		depth int
 	}
 	var claims []claim
-	for depth, f := range slices.Collect(exception.PlatformFrames(t)) {
+	for depth, f := range frames {
 		for range monitorsOf(f) {
 			claims = append(claims, claim{f, depth})
 		}
 	}
-	awaited, _ := t.AwaitedMonitor()
 	if len(claims) > 0 && awaited != object.Null && !slices.Contains(entries, awaited) &&
 		isEnteringMethod(claims[0].Frame, claims[0].depth) {
 		claims = claims[1:]
@@ -140,7 +144,7 @@ func refersTo(f frame.Frame, r object.Ref) (found bool) {
 func deadlocked(all []*thread.Thread, monitorsOnly bool) []*thread.Thread {
 	owners := monitorOwners()
 	return inCycles(all, func(t *thread.Thread) *thread.Thread {
-		if statusOf(t) != thread.StatusBlocked && (monitorsOnly || !isParked(t)) {
+		if t.Status() != thread.StatusBlocked && (monitorsOnly || !isParked(t)) {
 			return nil
 		}
 		_, owner := owners.awaitedBy(t)

@@ -22,7 +22,10 @@ import (
 
 // Table returns the package's native functions.
 func Table() native.Table {
-	return native.Table{Exports: []native.Export{{Name: "JVM_GetManagement", Caller: thread.FromC, Func: getManagement}}}
+	return native.Table{Exports: []native.Export{
+		{Name: "JVM_GetManagement", Caller: thread.FromC, Func: getManagement},
+		{Name: "JVM_CreateThreadSnapshot", Caller: thread.FromEnv, Func: createThreadSnapshot},
+	}}
 }
 
 // StartAgent starts the JMX agent that the com.sun.management properties describe.

@@ -172,16 +172,12 @@ func (r request) inspect(t *thread.Thread, javaThreads []handle.Handle) (infos [
 	return infos, err
 }
 
-func statusOf(t *thread.Thread) thread.Status {
-	return thread.Status(object.Get[int32](thread.Holder(t.Carrier), thread.Fields.Status))
-}
-
 func reportedStatus(t *thread.Thread) thread.Status {
 	const inNative = 0x400000
 	if t.State.Load() == thread.InNative {
-		return statusOf(t) | inNative
+		return t.Status() | inNative
 	}
-	return statusOf(t)
+	return t.Status()
 }
 
 func stallFigures(s *thread.Stalls) []thread.Value {

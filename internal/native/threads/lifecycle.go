@@ -69,6 +69,9 @@ func start(t *thread.Thread, javaThread handle.Handle, body func(*thread.Thread)
 }
 
 func callRun(t *thread.Thread) error {
+	if isStillborn(t.Carrier) {
+		return nil
+	}
 	_, err := lang.CallVirtual(t, lang.Classes.Thread.DeclaredMethod("run", "()V"), thread.Object(t.Handle(t.Carrier)))
 	return err
 }

@@ -37,9 +37,9 @@ func Table() native.Table {
 			env("JVM_ScopedValueCache", scopedValueCache),
 			env("JVM_SetScopedValueCache", setScopedValueCache),
 			env("JVM_FindScopedValueBindings", findScopedValueBindings),
-			env("JVM_StopThread", unsupported("Thread.stop")),
-			env("JVM_SuspendThread", unsupported("Thread.suspend")),
-			env("JVM_ResumeThread", unsupported("Thread.resume")),
+			env("JVM_StopThread", stopThread),
+			env("JVM_SuspendThread", suspendThread),
+			env("JVM_ResumeThread", resumeThread),
 			env("JVM_MonitorWait", monitorWait),
 			env("JVM_MonitorNotify", monitorNotify(false)),
 			env("JVM_MonitorNotifyAll", monitorNotify(true)),
@@ -69,12 +69,6 @@ func Table() native.Table {
 }
 
 func nothing(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Void, nil }
-
-func unsupported(method string) thread.Func {
-	return func(*thread.Thread, *thread.Args) (thread.Value, error) {
-		return thread.Void, throw.UnsupportedOperation.New("Kopi does not support " + method)
-	}
-}
 
 func startThread(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	return thread.Void, start(t, a.Handle(), callRun)
