@@ -52,7 +52,7 @@ func expressions() map[string][]rule {
 			{1, 4, "((int) INTS.${get getVolatile getAcquire getOpaque}($intArray, $index))"},
 			{1, 8, "((int) CURRIED.invokeExact($int))"}, {1, 8, "((int) AREA.invokeExact($Shape, n, phase, $int))"},
 			{1, 12, "recurse($int & 7, $int, $Cell)"},
-			{1, 1, "(switch ($int & 7) { case 0, 3 -> $int; case 1 -> $int; case 6 -> $int; default -> $int; })"},
+			{1, 1, "((int) switch ($int & 7) { case 0, 3 -> $int; case 1 -> $int; case 6 -> $int; default -> $int; })"},
 			{2, 3, "twice($int, %a -> $let(int %a)$closed(int))"},
 		},
 		"long": {
