@@ -29,7 +29,8 @@ var findLibc = sync.OnceFunc(func() {
 })
 
 // plainExports are the functions of libjvm.so that never enter Go.
-func plainExports() []symbol {
+var plainExports = sync.OnceValue(func() []symbol {
+	findLibc()
 	return []symbol{
 		{"jio_snprintf", snprintfPC},
 		{"jio_vsnprintf", vsnprintfPC},
@@ -43,7 +44,7 @@ func plainExports() []symbol {
 		{"JVM_FindLibraryEntry", libcDlsym},
 		{"JVM_UnloadLibrary", thread.Libc("dlclose")},
 	}
-}
+})
 
 // Malloc returns memory from C's heap, which is not null even if it is empty. It reaches no safepoint.
 func Malloc(t *thread.Thread, size int) (raw.Address, error) {

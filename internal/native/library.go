@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -48,19 +49,30 @@ func exports(tables []Table) []symbol {
 			symbols = append(symbols, symbol{e.Name, engine.CFunction(e.Caller, e.Func)})
 		}
 	}
-	present := make(map[string]bool, len(symbols))
-	for _, s := range symbols {
-		if present[s.name] {
-			panic(s.name + " is exported twice")
-		}
-		present[s.name] = true
-	}
-	for _, name := range imported {
-		if !present[name] {
-			symbols = append(symbols, symbol{name, engine.CFunction(thread.FromC, unsupported(name))})
-		}
+	for _, name := range Unsupported(tables) {
+		symbols = append(symbols, symbol{name, engine.CFunction(thread.FromC, unsupported(name))})
 	}
 	return symbols
+}
+
+// Unsupported lists the functions that the JDKs' libraries import, and that neither this package nor a table has.
+func Unsupported(tables []Table) []string {
+	present := make(map[string]bool, len(imported))
+	add := func(name string) {
+		if present[name] {
+			panic(name + " is exported twice")
+		}
+		present[name] = true
+	}
+	for _, s := range plainExports() {
+		add(s.name)
+	}
+	for _, table := range append([]Table{libraryTable()}, tables...) {
+		for _, e := range table.Exports {
+			add(e.Name)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(imported[:]), func(name string) bool { return present[name] })
 }
 
 // unsupported makes a function that returns zero and throws. Even where C has no JNIEnv to look at, the exception

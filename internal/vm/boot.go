@@ -63,9 +63,11 @@ func loadCoreClasses(t *thread.Thread) error {
 	return load.Bootstrap(t, c)
 }
 
-func loadNatives(t *thread.Thread) error {
-	return native.Init(t, jni.Table(), signal.Table(), jvm.Table(), invoke.Table(), misc.Table(), exception.Table(),
-		threads.Table(), system.Table(), management.Table(), ffi.Table())
+func loadNatives(t *thread.Thread) error { return native.Init(t, nativeTables()...) }
+
+func nativeTables() []native.Table {
+	return []native.Table{jni.Table(), signal.Table(), jvm.Table(), invoke.Table(), misc.Table(), exception.Table(),
+		threads.Table(), system.Table(), management.Table(), ffi.Table()}
 }
 
 func initialize[Name ~string](classes ...Name) step {
