@@ -62,9 +62,15 @@ func checkJar(path string) error {
 // those would slow every start, so the library, which lists them anyway, is left to find any other fault.
 func isLargeArchive(file io.ReaderAt, size int64) bool {
 	const manyEntries = 500
+	entries, ok := endRecord(file, size)
+	return ok && entries > manyEntries
+}
+
+// endRecord reads the count of entries from a zip file's last record, if that ends at the given offset.
+func endRecord(file io.ReaderAt, offset int64) (entries uint16, ok bool) {
 	var end [22]byte
-	_, err := file.ReadAt(end[:], size-int64(len(end)))
-	return err == nil && string(end[:4]) == "PK\x05\x06" && binary.LittleEndian.Uint16(end[10:]) > manyEntries
+	_, err := file.ReadAt(end[:], offset-int64(len(end)))
+	return binary.LittleEndian.Uint16(end[10:]), err == nil && string(end[:4]) == "PK\x05\x06"
 }
 
 // hasSoundManifest reports whether a file is a zip file with a manifest whose main section is all headers.
@@ -73,7 +79,10 @@ func hasSoundManifest(file io.ReaderAt, size int64) bool {
 	if archive == nil {
 		return false
 	}
-	i := slices.IndexFunc(archive.File, func(f *zip.File) bool { return strings.EqualFold(f.Name, "META-INF/MANIFEST.MF") })
+	if _, ok := endRecord(file, size-int64(len(archive.Comment))); !ok {
+		return false // java allows no padding
+	}
+	i := slices.IndexFunc(archive.File, func(f *zip.File) bool { return f.Name == "META-INF/MANIFEST.MF" })
 	if i < 0 {
 		return false
 	}
@@ -85,7 +94,8 @@ func hasSoundManifest(file io.ReaderAt, size int64) bool {
 	defer manifest.Close()
 	// A header's name may not be split over lines. The library judges a line that is too long to scan.
 	for lines := bufio.NewScanner(manifest); lines.Scan() && lines.Text() != ""; {
-		if line := lines.Text(); line[0] != ' ' && !strings.Contains(line, ":") {
+		line := lines.Text()
+		if _, value, _ := strings.Cut(line, ":"); line[0] != ' ' && !strings.HasPrefix(value, " ") {
 			return false
 		}
 	}

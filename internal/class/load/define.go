@@ -183,7 +183,7 @@ func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source) (err error) {
 
 	name := classfile.ExternalName
 	for i := range file.InterfaceCount() {
-		iface, err := l.Find(t, file.ClassName(file.Interface(i)))
+		iface, err := l.findSupertype(t, file.ClassName(file.Interface(i)))
 		if err != nil {
 			return err
 		}
@@ -195,7 +195,7 @@ func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source) (err error) {
 	if file.Super == 0 {
 		return nil
 	}
-	if s.Super, err = l.Find(t, file.SuperName()); err != nil {
+	if s.Super, err = l.findSupertype(t, file.SuperName()); err != nil {
 		return err
 	}
 	if s.Super.IsInterface() {
@@ -205,6 +205,21 @@ func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source) (err error) {
 		return throw.IncompatibleClassChange.Newf("class %s cannot inherit from final class %s", name(key.name), s.Super)
 	}
 	return nil
+}
+
+// findSupertype finds a circle without asking the loader, which may know nothing of a class that it is only just
+// defining (JVMS 5.3.5).
+func (l *Loader) findSupertype(t *thread.Thread, name string) (*meta.Class, error) {
+	if c := l.Loaded(name); c != nil {
+		return c, nil
+	}
+	mu.Lock()
+	circular := deriving[derivation{t, l, name}]
+	mu.Unlock()
+	if circular {
+		return nil, throw.ClassCircularity.New(strings.Clone(name))
+	}
+	return l.Find(t, name)
 }
 
 func checkSupertypes(c *meta.Class) error {

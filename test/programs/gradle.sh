@@ -1,0 +1,13 @@
+# Gradle starts a single-use daemon from java.home, compiles a project and runs it in a third VM.
+# needs: gradle
+# jdk: 17
+source "${INPUTS%/*}/jdk.bash"
+
+run() {
+    use_jdk
+    mkdir project
+    cp -r "$INPUTS"/. project
+    cd project
+    gradle --offline --no-daemon --quiet -Dorg.gradle.jvmargs=-Xmx300m --gradle-user-home ../gradle jar run
+    jar tf build/libs/project.jar
+}
