@@ -41,6 +41,7 @@ func boot(t *thread.Thread) error {
 			throw.ArrayIndexOutOfBounds, throw.StackOverflow, throw.IllegalMonitorState, throw.IllegalArgument),
 		exception.Init,
 		signal.Init,
+		initialize("java/lang/invoke/MethodHandleNatives"), // until then, reflection refuses to read fields
 		startModules,
 		phase("initPhase3"),
 		startManagementAgent,
