@@ -81,7 +81,8 @@ type Thread struct {
 	mapping      raw.Address
 	mappingSize  int
 	realLimit    raw.Address
-	index        int // in world.threads
+	index        int    // in world.threads
+	body         func() // from Spawn until it starts
 	args         []*Args
 	depth        int        // of nested services
 	asynchronous object.Ref // the exception of ThrowLater

@@ -79,7 +79,8 @@ type heldMonitor struct {
 // heldMonitors returns a thread's monitors, oldest first.
 func heldMonitors(t *thread.Thread) []heldMonitor {
 	awaited, _ := t.AwaitedMonitor()
-	return attribute(t.MonitorEntries(), awaited, slices.Collect(exception.PlatformFrames(t)))
+	entered := attribute(t.MonitorEntries(), awaited, slices.Collect(exception.PlatformFrames(t)))
+	return slices.DeleteFunc(entered, func(m heldMonitor) bool { return m.object == awaited })
 }
 
 // attribute finds the frames that made a lock stack's entries. The stack doesn't record them, so each frame in turn,
@@ -109,9 +110,7 @@ func attribute(entries []object.Ref, awaited object.Ref, frames []frame.Frame) [
 		if last >= 0 && (len(entries)-i <= len(claims) || refersTo(claims[last].Frame, r)) {
 			m.depth, claims = claims[last].depth, claims[:last]
 		}
-		if r != awaited {
-			held = append(held, m)
-		}
+		held = append(held, m)
 	}
 	return held
 }

@@ -56,7 +56,7 @@ func start(t *thread.Thread, javaThread handle.Handle, body func(*thread.Thread)
 	join(child, javaThread.Ref())
 	child.SetStatus(thread.StatusRunnable)
 	enlist(child)
-	go func() {
+	run := func() {
 		defer Guard(child)
 		Enter(child)
 		setNativeName(child, lang.GoString(lang.ThreadName.Get(child.Carrier)))
@@ -64,7 +64,15 @@ func start(t *thread.Thread, javaThread handle.Handle, body func(*thread.Thread)
 			child.Raise(err)
 		}
 		Detach(child)
-	}()
+	}
+	var err error
+	if t.Block(func() { err = child.Spawn(run) }); err != nil {
+		child.SetStatus(thread.StatusNew)
+		eetop.SetLong(javaThread.Ref(), 0)
+		delist(child)
+		t.Block(child.Discard)
+		return errNoThread
+	}
 	return nil
 }
 

@@ -3,38 +3,43 @@ package threads
 import (
 	"math"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
-
-	"golang.org/x/sys/unix"
 )
 
-// Go aborts when the system refuses it a thread, so Thread.start must fail a little before the system's limits.
+// Go aborts when the system refuses it a thread or a mapping, so Java's threads must leave it enough of both.
 const (
-	// spareThreads is left for Go's own threads. A program with fewer than this never reads the limits.
-	spareThreads = 64
+	// fewThreads are near no limit. A program with no more than this pays for no precaution.
+	fewThreads = 32
 	// mappingsPerThread counts the parts of a Java stack, the system's stack and its guard, and one to spare.
 	mappingsPerThread = 6
 )
 
-func hasRoom(threads int) bool { return threads < spareThreads || threads+spareThreads < systemLimit() }
+func hasRoom(threads int) bool { return threads < fewThreads || threads+fewThreads < mostThreads() }
 
-var systemLimit = sync.OnceValue(func() int {
-	limit := min(readLimit("/proc/sys/vm/max_map_count")/mappingsPerThread, readLimit("/proc/sys/kernel/threads-max"),
-		readLimit("/proc/sys/kernel/pid_max"), readLimit("/sys/fs/cgroup/pids.max"), readLimit("/sys/fs/cgroup/pids/pids.max"))
-	var processes unix.Rlimit
-	if os.Getuid() != 0 && unix.Getrlimit(unix.RLIMIT_NPROC, &processes) == nil {
-		return int(min(uint64(limit), processes.Cur))
-	}
-	return limit
-})
-
-// readLimit returns the number in a file. A missing file or the word "max" means that there is no limit.
-func readLimit(path string) int {
-	text, _ := os.ReadFile(path)
+var mostThreads = sync.OnceValue(func() int {
+	stockGoThreads()
+	text, _ := os.ReadFile("/proc/sys/vm/max_map_count")
 	if n, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
-		return n
+		return n / mappingsPerThread
 	}
 	return math.MaxInt
+})
+
+// stockGoThreads makes Go start as many threads as its scheduler can keep busy. It never ends one that is idle.
+func stockGoThreads() {
+	n := runtime.GOMAXPROCS(0)
+	var started sync.WaitGroup
+	started.Add(n)
+	for range n {
+		go func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			started.Done()
+			started.Wait()
+		}()
+	}
+	started.Wait()
 }
