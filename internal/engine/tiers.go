@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/engine/kernel"
 	"github.com/kopi-jvm/kopi/internal/engine/stub"
 	"github.com/kopi-jvm/kopi/internal/engine/template"
 	"github.com/kopi-jvm/kopi/internal/flags"
@@ -46,7 +48,7 @@ func enter(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 		if err := load.Link(t, m.Class); err != nil {
 			return thread.Void, beforeEntry(top, err)
 		}
-		if intrinsic := stub.Intrinsic(m); intrinsic != 0 {
+		if intrinsic := cmp.Or(kernel.Entry(m), stub.Intrinsic(m)); intrinsic != 0 {
 			m.Entry.Store(uintptr(intrinsic))
 			return thread.Long(raw.AddressOf(m)), nil
 		}

@@ -38,7 +38,8 @@ const (
 	LambdaForm                   // a compiled LambdaForm
 	Polymorphic                  // signature polymorphic (JVMS 2.9.3)
 	IntrinsicCandidate
-	Scoped // ScopedMemoryAccess.Scoped
+	Scoped   // ScopedMemoryAccess.Scoped
+	Fallback // a copy of a method that has a kernel, which runs the bytecode for the cases that the kernel leaves
 )
 
 // NoIndex is the Index of a method that calls reach without selection.

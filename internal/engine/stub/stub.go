@@ -121,6 +121,11 @@ func install(name string, essential bool, emit func(g *generator)) (raw.Address,
 	return start, nil
 }
 
+// Generate makes a stub for another package.
+func Generate(name string, emit func(a *Macro)) raw.Address {
+	return generate(name, func(g *generator) { emit(&g.Macro) })
+}
+
 // Name returns the name of the stub at an address, or "".
 func Name(pc raw.Address) string {
 	if i := slices.IndexFunc(shared.names, func(n named) bool { return n.start <= pc && pc < n.end }); i >= 0 {

@@ -69,13 +69,15 @@ type Operation uint8
 
 // The operations.
 const (
-	Add Operation = 0
-	Or  Operation = 1
-	And Operation = 4
-	Sub Operation = 5
-	Xor Operation = 6
-	Cmp Operation = 7 // only sets the flags
-	Mul Operation = 8 // only into a register
+	Add           Operation = 0
+	Or            Operation = 1
+	AddWithCarry  Operation = 2
+	SubWithBorrow Operation = 3
+	And           Operation = 4
+	Sub           Operation = 5
+	Xor           Operation = 6
+	Cmp           Operation = 7 // only sets the flags
+	Mul           Operation = 8 // only into a register
 )
 
 // Op emits an operation.
