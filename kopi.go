@@ -41,8 +41,8 @@ func (j *JDK) Home() string { return j.jdk.Home }
 // Feature returns the JDK's feature version, such as 21.
 func (j *JDK) Feature() int { return j.jdk.Feature }
 
-// Version returns the JDK's whole version, such as "21.0.4".
-func (j *JDK) Version() string { return j.jdk.Version }
+// Version returns the JDK's whole version, such as "21.0.4+7-LTS".
+func (j *JDK) Version() string { return j.jdk.Build() }
 
 // VM is the running Java virtual machine.
 type VM struct{}

@@ -16,7 +16,10 @@ import (
 	"github.com/kopi-jvm/kopi/internal/jdk/jdktest"
 )
 
-var binary = flag.String("kopi", "", "test this command instead of building cmd/kopi")
+var (
+	binary      = flag.String("kopi", "", "test this command instead of building cmd/kopi")
+	casePattern = flag.String("cases", "cases/*/*.*", "the files of the cases to run")
+)
 
 // mode is a way to run Kopi that must not change what a program does. All but the default run on one JDK only.
 type mode struct {

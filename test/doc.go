@@ -16,6 +16,11 @@
 //
 //	go test ./test -run 'TestCases/jdk25/default/core/Hello'
 //
+// The scripts in programs/ are cases too, which run Debian's Java programs through their own start scripts. They take
+// minutes and need the packages of their "needs:" lines, so they run only with
+//
+//	go test ./test -run TestCases -short -cases 'programs/*.sh'
+//
 // With -short, only the default mode runs.
 //
 // TestGenerated compares each tier with the oracle on the random programs of package generate. A longer search is

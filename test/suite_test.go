@@ -29,8 +29,9 @@ type testCase struct {
 }
 
 func findCases(t *testing.T) (cases []*testCase) {
-	root := must(filepath.Abs("cases"))(t)
-	for _, path := range must(filepath.Glob(root + "/*/*.*"))(t) {
+	for _, path := range must(filepath.Glob(*casePattern))(t) {
+		path = must(filepath.Abs(path))(t)
+		root := filepath.Dir(filepath.Dir(path))
 		c := &testCase{path: path, text: string(must(os.ReadFile(path))(t))}
 		c.name = strings.TrimPrefix(c.inputs(), root+"/")
 		parts := []string{c.name, c.text}
@@ -41,7 +42,7 @@ func findCases(t *testing.T) (cases []*testCase) {
 		cases = append(cases, c)
 	}
 	if len(cases) == 0 {
-		t.Fatal("there are no cases in", root)
+		t.Fatal("there are no cases in", *casePattern)
 	}
 	return cases
 }
@@ -179,7 +180,7 @@ func (s *suite) command(t *testing.T, c *testCase, built, folder string, words .
 		return slices.Contains([]string{"CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"}, name)
 	})
 	cmd.Env = append(cmd.Env, "JAVA_HOME="+s.jdk.Home, "JDK="+s.jdk.Home, "JDK_VERSION="+strconv.Itoa(s.jdk.Feature),
-		"INPUTS="+c.inputs(), "BUILT="+built, "LC_ALL=C.UTF-8", "TZ=UTC")
+		"INPUTS="+c.inputs(), "BUILT="+built, "JARS=/usr/share/java", "LC_ALL=C.UTF-8", "TZ=UTC")
 	// A script's VMs end with it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

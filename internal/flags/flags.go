@@ -70,6 +70,8 @@ type Options struct {
 	DisableAttachMechanism, EnableDynamicAgentLoading bool
 	ManagementServer                                  bool // a -Dcom.sun.management property asks for the JMX agent
 
+	PrintFlagsFinal, PrintCommandLineFlags bool
+
 	GCStressInterval                                int
 	VerifyAfterGC, PrintCompilation, TraceBytecodes bool
 	PrintCode                                       string

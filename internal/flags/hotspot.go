@@ -60,7 +60,6 @@ var facts = []fact{
 	{"CrashOnOutOfMemoryError", "false", "Kopi has -XX:+ExitOnOutOfMemoryError instead"},
 	{"OnOutOfMemoryError", "", noCommands},
 	{"OnError", "", noCommands},
-	{"PrintFlagsFinal", "false", "--help-extra lists Kopi's flags"},
 }
 
 func findFact(name string) *fact {

@@ -63,6 +63,8 @@ var settings = []setting{
 	{Execution, "DisableAttachMechanism", 0, 0, "Let no tool attach to the process.", func(o *Options) any { return &o.DisableAttachMechanism }},
 	{Execution, "EnableDynamicAgentLoading", 0, 0, "Let a tool that attaches load an agent.", func(o *Options) any { return &o.EnableDynamicAgentLoading }},
 
+	{Debugging, "PrintFlagsFinal", 0, 0, "Print the value of each flag that describes Kopi.", func(o *Options) any { return &o.PrintFlagsFinal }},
+	{Debugging, "PrintCommandLineFlags", 0, 0, "Print those of them that an option set, and the heap's sizes.", func(o *Options) any { return &o.PrintCommandLineFlags }},
 	{Debugging, "GCStressInterval", 0, maxInt, "Collect at every Nth allocation or call into the VM.", func(o *Options) any { return &o.GCStressInterval }},
 	{Debugging, "VerifyAfterGC", 0, 0, "Check the whole heap after each collection.", func(o *Options) any { return &o.VerifyAfterGC }},
 	{Debugging, "PrintCompilation", 0, 0, "Print each method as it is compiled.", func(o *Options) any { return &o.PrintCompilation }},

@@ -6,6 +6,7 @@
 package jdk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -21,8 +22,12 @@ type JDK struct {
 	Home    string // absolute, without symbolic links
 	Feature int    // 17, 21 or 25
 	Version string // JAVA_VERSION of the release file
+	Runtime string // JAVA_RUNTIME_VERSION, which adds the build; some release files lack it
 	Image   *Image
 }
+
+// Build returns the most exact version that is known, such as "21.0.4+7-LTS".
+func (j *JDK) Build() string { return cmp.Or(j.Runtime, j.Version) }
 
 const advice = "set JAVA_HOME to a JDK 17, 21 or 25"
 
@@ -121,6 +126,8 @@ func describe(home string) (*JDK, error) {
 	for line := range strings.Lines(string(release)) {
 		if value, ok := strings.CutPrefix(line, "JAVA_VERSION="); ok {
 			j.Version = strings.Trim(value, "\" \r\n")
+		} else if value, ok := strings.CutPrefix(line, "JAVA_RUNTIME_VERSION="); ok {
+			j.Runtime = strings.Trim(value, "\" \r\n")
 		}
 	}
 	numbers := versionNumbers(j.Version)

@@ -25,7 +25,8 @@ const (
 	VersionStdout          // print it to standard output
 	DescribeModule         // describe Command.Module
 	ListModules
-	FullVersion // print one line, without starting the VM
+	FullVersion     // print one line, without starting the VM
+	InternalVersion // the same, about the VM
 )
 
 // Mode says what Command.Target names. The numbers are those of sun.launcher.LauncherHelper.

@@ -81,6 +81,8 @@ var options = []option{
 
 	{section: flags.Extra, names: []string{"-fullversion", "--full-version"}, terminal: true, apply: printAndExit(FullVersion, FullVersion),
 		help: "Print the version in one line and exit."},
+	{section: flags.Extra, names: []string{"-Xinternalversion"}, apply: printAndExit(InternalVersion, InternalVersion),
+		help: "Print the VM's version in one line and exit."},
 	{section: flags.Extra, names: []string{"-XshowSettings"}, apply: (*parser).showSettings,
 		help: "Print the settings and go on."},
 	{section: flags.Extra, names: []string{"-XshowSettings:"}, value: "KIND", apply: (*parser).showSettings,

@@ -3,6 +3,7 @@ package launcher
 import (
 	"fmt"
 	"os"
+	"runtime"
 
 	"github.com/kopi-jvm/kopi"
 	"github.com/kopi-jvm/kopi/internal/class/load"
@@ -29,9 +30,12 @@ func (c *Command) printHelp() error {
 
 // printFullVersion names the class library, as the first line of -version does.
 func (c *Command) printFullVersion(jdk *kopi.JDK) {
-	if c.Stdout {
+	switch {
+	case c.Action == InternalVersion:
+		fmt.Printf("Kopi 64-Bit Server VM (%s) for linux-amd64, built with %s\n", jdk.Version(), runtime.Version())
+	case c.Stdout:
 		fmt.Println("openjdk", jdk.Version())
-	} else {
+	default:
 		fmt.Fprintf(os.Stderr, "openjdk full version %q\n", jdk.Version())
 	}
 }

@@ -60,7 +60,7 @@ func run(args []string) error {
 	for _, notice := range c.Notices {
 		fmt.Fprintln(os.Stderr, notice)
 	}
-	if c.Action == FullVersion {
+	if c.Action == FullVersion || c.Action == InternalVersion {
 		c.printFullVersion(jdk)
 		return nil
 	}

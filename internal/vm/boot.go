@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"fmt"
+
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/exception"
@@ -27,6 +29,7 @@ type step func(*thread.Thread) error
 // boot starts the class library, whose static initializers depend on this order. Whatever can wait is left out.
 func boot(t *thread.Thread) error {
 	for _, run := range [...]step{
+		printFlags,
 		loadCoreClasses,
 		system.InitReferences,
 		loadNatives,
@@ -49,6 +52,13 @@ func boot(t *thread.Thread) error {
 		if err := run(t); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func printFlags(*thread.Thread) error {
+	if report := config.Options.Report(management.ChosenSize); report != "" {
+		fmt.Print(report)
 	}
 	return nil
 }

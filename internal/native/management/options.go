@@ -87,7 +87,7 @@ func (g *vmGlobal) describe(t *thread.Thread, flag flags.Flag) (err error) {
 		g.kind = longKind
 		if g.value, _ = strconv.ParseUint(flag.Value, 10, 64); g.value != 0 {
 			g.origin = max(g.origin, originOfSize(flag.Name))
-		} else if g.value = chosenSize(flag.Name); g.value != 0 {
+		} else if g.value = ChosenSize(flag.Name); g.value != 0 {
 			g.origin = byErgonomics
 		}
 	case flags.Double:
@@ -106,14 +106,14 @@ func (g *vmGlobal) describe(t *thread.Thread, flag flags.Flag) (err error) {
 
 // originOfSize allows for -Xmx and -Xms, which set a size without naming its flag.
 func originOfSize(name string) uint32 {
-	if chosenSize(name) != 0 {
+	if ChosenSize(name) != 0 {
 		return byCommandLine
 	}
 	return byDefault
 }
 
-// chosenSize returns what the heap uses for a flag that no option set.
-func chosenSize(name string) uint64 {
+// ChosenSize returns what the heap uses for a flag that no option set.
+func ChosenSize(name string) uint64 {
 	switch name {
 	case "MaxHeapSize":
 		return heap.Java.Max()

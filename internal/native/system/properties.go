@@ -52,7 +52,7 @@ func properties(o *flags.Options, j *jdk.JDK, linkerPath string) []string {
 		"sun.boot.library.path", bootLibraries,
 		"java.vm.name", "Kopi 64-Bit "+kind+" VM",
 		"java.vm.vendor", "The Kopi authors",
-		"java.vm.version", j.Version,
+		"java.vm.version", j.Build(),
 		"java.vm.specification.name", "Java Virtual Machine Specification",
 		"java.vm.specification.vendor", "Oracle Corporation",
 		"java.vm.specification.version", strconv.Itoa(j.Feature),
