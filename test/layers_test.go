@@ -23,6 +23,8 @@ var layers = [][]string{
 	{"class/load"},
 	{"engine"},
 	{"native", "exception", "invoke"},
+	{"agent"},
+	{"observe"},
 	{"vm"},
 	{"kopi"},
 	{"launcher"},

@@ -49,7 +49,7 @@ func enter(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 			return thread.Void, beforeEntry(top, err)
 		}
 		if intrinsic := cmp.Or(kernel.Entry(m), stub.Intrinsic(m)); intrinsic != 0 {
-			m.Entry.Store(uintptr(intrinsic))
+			setEntry(m, intrinsic)
 			return thread.Long(raw.AddressOf(m)), nil
 		}
 	}
@@ -138,12 +138,12 @@ func advance(m *meta.Method) error {
 		if b.Counter < 0 {
 			b.Counter = math.MaxInt32
 		}
-		m.Entry.Store(uintptr(tiers.Entry(m)))
+		setEntry(m, tiers.Entry(m))
 		return nil
 	}
 	tiers.code[m.Class.Home] = append(tiers.code[m.Class.Home], c)
 	b.Compiled.Store(uintptr(raw.AddressOf(c)))
-	m.Entry.Store(uintptr(c.Start))
+	setEntry(m, c.Start)
 	report(c)
 	return nil
 }

@@ -175,11 +175,13 @@ func Print(w io.Writer, t *thread.Thread) {
 			return
 		}
 		m := f.Method()
-		fmt.Fprintf(w, "\tat %s.%s(%s)\n", m.Class, m.Name(), location(m.Pool.SourceFile(), m.Line(f.BCI())))
+		fmt.Fprintf(w, "\tat %s.%s(%s)\n", m.Class, m.Name(), Location(m, f.BCI()))
 	}
 }
 
-// location spells a source position as StackTraceElement does.
+// Location spells a place in a method as StackTraceElement does.
+func Location(m *meta.Method, bci int) string { return location(m.Pool.SourceFile(), m.Line(bci)) }
+
 func location(file string, line int) string {
 	const nativeLine = -2
 	switch {

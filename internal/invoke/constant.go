@@ -102,13 +102,7 @@ func (r *resolver) once(index uint16, resolve func(uint16) (handle.Handle, error
 
 // findType loads the class in a field descriptor or return type.
 func (r *resolver) findType(descriptor string) (*meta.Class, error) {
-	if kind := classfile.KindOf(descriptor); kind != classfile.Reference {
-		return lang.Primitives[kind], nil
-	}
-	if descriptor[0] == 'L' {
-		descriptor = descriptor[1 : len(descriptor)-1]
-	}
-	return load.LoaderOf(r.pool.Class).Find(r.t, descriptor)
+	return load.FindTypeFor(r.t, r.pool.Class, descriptor)
 }
 
 // accessibleType is findType with the access check of class resolution.

@@ -2,13 +2,13 @@ package launcher
 
 import (
 	"archive/zip"
-	"bufio"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
+
+	"github.com/kopi-jvm/kopi/internal/jdk"
 )
 
 // expandWildcards replaces each FOLDER/* in a class path with the jars in that folder, if it has any.
@@ -82,22 +82,6 @@ func hasSoundManifest(file io.ReaderAt, size int64) bool {
 	if _, ok := endRecord(file, size-int64(len(archive.Comment))); !ok {
 		return false // java allows no padding
 	}
-	i := slices.IndexFunc(archive.File, func(f *zip.File) bool { return f.Name == "META-INF/MANIFEST.MF" })
-	if i < 0 {
-		return false
-	}
-	archive.File[i].CRC32 = 0 // java doesn't compare it
-	manifest, err := archive.File[i].Open()
-	if err != nil {
-		return false
-	}
-	defer manifest.Close()
-	// A header's name may not be split over lines. The library judges a line that is too long to scan.
-	for lines := bufio.NewScanner(manifest); lines.Scan() && lines.Text() != ""; {
-		line := lines.Text()
-		if _, value, _ := strings.Cut(line, ":"); line[0] != ' ' && !strings.HasPrefix(value, " ") {
-			return false
-		}
-	}
-	return true
+	_, err := jdk.ReadManifest(archive)
+	return err == nil
 }

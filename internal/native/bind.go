@@ -36,6 +36,20 @@ func findBuiltin(m *meta.Method) thread.Func {
 
 // Bind finds the C function of a native method (JVMS 5.6).
 func Bind(t *thread.Thread, m *meta.Method) (raw.Address, error) {
+	entry, err := find(t, m)
+	if entry == 0 && err == nil {
+		if wrapper := wrapperOf(m); wrapper != nil {
+			entry, err = find(t, wrapper)
+		}
+	}
+	if entry == 0 && err == nil {
+		err = throw.UnsatisfiedLink.Newf("'%s'", m)
+	}
+	return entry, err
+}
+
+// find returns the C function that has a method's name, or 0.
+func find(t *thread.Thread, m *meta.Method) (raw.Address, error) {
 	loader := load.LoaderOf(m.Class)
 	if loader.Privileged {
 		if f := findBuiltin(m); f != nil {
@@ -55,7 +69,7 @@ func Bind(t *thread.Thread, m *meta.Method) (raw.Address, error) {
 			return entry, err
 		}
 	}
-	return 0, throw.UnsatisfiedLink.Newf("'%s'", m)
+	return 0, nil
 }
 
 // findNative searches the libraries that a loader's classes have loaded.

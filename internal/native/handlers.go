@@ -47,11 +47,14 @@ type linkMap struct {
 	base, name, dynamic raw.Address
 }
 
+// symbolInfo is C's Dl_info.
+type symbolInfo struct{ file, header, name, address raw.Address }
+
 // handlerScratch is the memory that C fills in for guardHandlers.
 type handlerScratch struct {
 	action signalAction
 	link   raw.Address
-	info   struct{ file, header, name, address raw.Address } // Dl_info
+	info   symbolInfo
 }
 
 // guardHandlers follows the loading of a library.

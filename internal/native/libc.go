@@ -68,6 +68,15 @@ func NewCString(t *thread.Thread, s string) (raw.Address, error) {
 	return a, err
 }
 
+// RemoveAtExit has a file removed when the process ends through the C library.
+func RemoveAtExit(t *thread.Thread, path string) error {
+	name, err := NewCString(t, path)
+	if err == nil {
+		t.CallC(thread.Libc("__cxa_atexit"), uint64(thread.Libc("unlink")), uint64(name), 0)
+	}
+	return err
+}
+
 // Exit ends the process through the C library, which flushes its streams and runs the libraries' destructors.
 // Any goroutine may call it.
 func Exit(status int) {

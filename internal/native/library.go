@@ -30,6 +30,9 @@ var libjava raw.Address
 func Init(t *thread.Thread, tables ...Table) error {
 	findLibc()
 	addBuiltins(tables)
+	if err := catchFaults(); err != nil {
+		return err
+	}
 	if err := loadLibjvm(t, exports(tables)); err != nil {
 		return fmt.Errorf("making libjvm.so: %w", err)
 	}

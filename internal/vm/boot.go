@@ -3,6 +3,7 @@ package vm
 import (
 	"fmt"
 
+	"github.com/kopi-jvm/kopi/internal/agent"
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/exception"
@@ -30,6 +31,7 @@ type step func(*thread.Thread) error
 func boot(t *thread.Thread) error {
 	for _, run := range [...]step{
 		printFlags,
+		openAgents,
 		loadCoreClasses,
 		system.InitReferences,
 		loadNatives,
@@ -43,10 +45,12 @@ func boot(t *thread.Thread) error {
 		initialize(throw.OutOfMemory, throw.NullPointer, throw.ClassCast, throw.ArrayStore, throw.Arithmetic,
 			throw.ArrayIndexOutOfBounds, throw.StackOverflow, throw.IllegalMonitorState, throw.IllegalArgument),
 		exception.Init,
-		signal.Init,
+		takeSignals,
 		initialize("java/lang/invoke/MethodHandleNatives"), // until then, reflection refuses to read fields
 		startModules,
 		phase("initPhase3"),
+		admitTools,
+		startAgents,
 		startManagementAgent,
 	} {
 		if err := run(t); err != nil {
@@ -78,7 +82,7 @@ func loadNatives(t *thread.Thread) error { return native.Init(t, nativeTables().
 
 func nativeTables() []native.Table {
 	return []native.Table{jni.Table(), signal.Table(), jvm.Table(), invoke.Table(), misc.Table(), exception.Table(),
-		threads.Table(), system.Table(), management.Table(), ffi.Table()}
+		threads.Table(), system.Table(), management.Table(), ffi.Table(), agent.Table()}
 }
 
 func initialize[Name ~string](classes ...Name) step {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/exception"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -32,7 +33,9 @@ func crash(t *thread.Thread, cause any) {
 	if t != nil {
 		printJavaStack(t)
 	}
-	fmt.Fprintf(os.Stderr, "\nGo stack:\n%s", debug.Stack())
+	if _, inC := cause.(native.Fault); !inC {
+		fmt.Fprintf(os.Stderr, "\nGo stack:\n%s", debug.Stack())
+	}
 	os.Exit(crashStatus)
 }
 

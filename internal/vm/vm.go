@@ -82,10 +82,6 @@ func assemble(o *flags.Options) (*thread.Thread, error) {
 	if o.GCStressInterval != 0 {
 		thread.Hooks.Stress = heap.Stress
 	}
-	switch {
-	case len(o.JavaAgents) > 0:
-		return nil, errors.New("Kopi does not support -javaagent")
-	}
 	if err := metaspace.Init(o.MaxMetaspaceSize); err != nil {
 		return nil, err
 	}

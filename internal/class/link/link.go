@@ -56,7 +56,7 @@ func Derive(s *Source) *meta.Class {
 // NewPool copies a class file's index into an arena.
 func NewPool(arena *metaspace.Arena, file *classfile.File) *meta.Pool {
 	pool := metaspace.New[meta.Pool](arena)
-	pool.File = *file
+	pool.File, pool.Original, pool.First = *file, file.Bytes, pool
 	pool.Pool = metaspace.Clone(arena, file.Pool)
 	pool.Fields = metaspace.Clone(arena, file.Fields)
 	pool.Methods = metaspace.Clone(arena, file.Methods)

@@ -28,12 +28,18 @@ type Definition struct {
 	Source           string // where they came from, for -verbose:class
 	ProtectionDomain handle.Handle
 
+	Transformed bool   // an agent has replaced the bytes
+	Original    []byte // what a retransformation starts from, if that is not Bytes
+
 	Hidden     bool
 	Strong     bool        // a hidden class that lives as long as its loader
 	Privileged bool        // a hidden class in which the JDK's internal annotations count
 	NestHost   *meta.Class // of a hidden class that joins a nest
 	ClassData  handle.Handle
 }
+
+// metadataPerByte is about how much Metaspace a byte of a class file takes.
+const metadataPerByte = 3
 
 var (
 	parsers     = sync.Pool{New: func() any { return new(classfile.Parser) }}
@@ -42,6 +48,12 @@ var (
 
 // Define makes a class with l as its defining loader (JVMS 5.3.5).
 func (l *Loader) Define(t *thread.Thread, d *Definition) (*meta.Class, error) {
+	if !d.Hidden {
+		defer l.lock(t)()
+		if transform := transformer.Load(); transform != nil {
+			(*transform)(t, l, d)
+		}
+	}
 	parser := parsers.Get().(*classfile.Parser)
 	defer parsers.Put(parser)
 	file, err := l.parse(parser, d)
@@ -49,11 +61,10 @@ func (l *Loader) Define(t *thread.Thread, d *Definition) (*meta.Class, error) {
 		return nil, err
 	}
 	source := link.Source{File: &file, Domain: l.Domain, Loader: l.Domain.ID}
-	if err := l.loadSupertypes(t, &source); err != nil {
+	if err := l.loadSupertypes(t, &source, d.ProtectionDomain); err != nil {
 		return nil, err
 	}
-	const metadataPerByte = 3
-	if err := NeedMetaspace(t, metadataPerByte*len(file.Bytes)); err != nil {
+	if err := NeedMetaspace(t, metadataPerByte*len(file.Bytes)+len(d.Original)); err != nil {
 		return nil, err
 	}
 	if l.Privileged || d.Privileged {
@@ -72,6 +83,9 @@ func (l *Loader) Define(t *thread.Thread, d *Definition) (*meta.Class, error) {
 	pkg := l.packageFor(meta.PackageOf(file.Name()))
 	source.Package = pkg.number
 	c := link.Derive(&source)
+	if d.Original != nil {
+		c.Pool.Original = metaspace.Clone(&source.Domain.Arena, d.Original)
+	}
 	if !config.Finalization {
 		c.Traits &^= meta.Finalizable
 	}
@@ -108,8 +122,12 @@ func (l *Loader) trusted() bool {
 	return !config.VerifyRemote
 }
 
+func parseOptions(name string, trusted bool) classfile.Options {
+	return classfile.Options{Trusted: trusted, MaxMajor: uint16(lang.Feature + classfile.Java1 - 1), Preview: config.Preview, Name: name}
+}
+
 func (l *Loader) parse(parser *classfile.Parser, d *Definition) (classfile.File, error) {
-	options := classfile.Options{Trusted: l.trusted(), MaxMajor: uint16(lang.Feature + classfile.Java1 - 1), Preview: config.Preview, Name: d.Name}
+	options := parseOptions(d.Name, l.trusted() && !d.Transformed)
 	file, err := parser.Parse(d.Bytes, options)
 	if err != nil {
 		return file, AsJavaError(err)
@@ -165,7 +183,7 @@ type derivation struct {
 	name   string
 }
 
-func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source) (err error) {
+func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source, domain handle.Handle) (err error) {
 	file := s.File
 	key := derivation{t, l, file.Name()}
 	mu.Lock()
@@ -182,8 +200,15 @@ func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source) (err error) {
 	}()
 
 	name := classfile.ExternalName
+	find := func(index uint16) (*meta.Class, error) {
+		c, err := l.findSupertype(t, file.ClassName(index))
+		if err != nil {
+			return nil, err
+		}
+		return c, l.CheckPackageAccess(t, c, domain)
+	}
 	for i := range file.InterfaceCount() {
-		iface, err := l.findSupertype(t, file.ClassName(file.Interface(i)))
+		iface, err := find(file.Interface(i))
 		if err != nil {
 			return err
 		}
@@ -195,7 +220,7 @@ func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source) (err error) {
 	if file.Super == 0 {
 		return nil
 	}
-	if s.Super, err = l.findSupertype(t, file.SuperName()); err != nil {
+	if s.Super, err = find(file.Super); err != nil {
 		return err
 	}
 	if s.Super.IsInterface() {

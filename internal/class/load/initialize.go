@@ -118,16 +118,17 @@ func initializeInterfaces(t *thread.Thread, c *meta.Class) error {
 }
 
 func setConstantValues(t *thread.Thread, c *meta.Class) error {
-	for i, info := range c.Pool.Fields {
+	pool := c.Pool // the class may be redefined meanwhile
+	for i, info := range pool.Fields {
 		if info.ConstantValue == 0 {
 			continue
 		}
-		f, value := &c.Fields[i], thread.Int(c.Pool.Bits32(info.ConstantValue))
+		f, value := &c.Fields[i], thread.Int(pool.Bits32(info.ConstantValue))
 		switch f.Kind() {
 		case classfile.Long, classfile.Double:
-			value = thread.Long(c.Pool.Bits64(info.ConstantValue))
+			value = thread.Long(pool.Bits64(info.ConstantValue))
 		case classfile.Reference:
-			s, err := lang.InternString(t, c.Pool.StringAt(info.ConstantValue))
+			s, err := lang.InternString(t, pool.StringAt(info.ConstantValue))
 			if err != nil {
 				return err
 			}

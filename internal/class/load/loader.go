@@ -34,6 +34,7 @@ type Loader struct {
 	packages    map[string]*Package
 	packageList []*Package
 	modules     map[string]*Module
+	clearances  []clearance
 }
 
 // Boot is the bootstrap loader.
@@ -126,12 +127,9 @@ func (l *Loader) Load(t *thread.Thread, name string) (*meta.Class, error) {
 		return nil, nil
 	}
 	defer t.Release(t.Mark())
-	if loaderLocks.Get(l.Object.Ref()) == object.Null { // not parallel capable
-		t.Enter(l.Object)
-		defer func() { _ = t.Exit(l.Object.Ref()) }() // it is the owner
-		if c := l.Loaded(name); c != nil {
-			return c, nil
-		}
+	defer l.lock(t)()
+	if c := l.Loaded(name); c != nil {
+		return c, nil
 	}
 	binaryName, err := lang.NewString(t, classfile.ExternalName(name))
 	if err != nil {
@@ -143,6 +141,15 @@ func (l *Loader) Load(t *thread.Thread, name string) (*meta.Class, error) {
 		return nil, err
 	}
 	return l.record(c, false)
+}
+
+// lock enters the monitor of a loader that is not parallel capable, which counts on that while it loads or defines.
+func (l *Loader) lock(t *thread.Thread) (unlock func()) {
+	if l == Boot || loaderLocks.Get(l.Object.Ref()) != object.Null {
+		return func() {}
+	}
+	t.Enter(l.Object)
+	return func() { _ = t.Exit(l.Object.Ref()) } // it is the owner
 }
 
 func (l *Loader) loadArray(t *thread.Thread, name string) (c *meta.Class, err error) {

@@ -82,6 +82,16 @@ func ModuleOf(c *meta.Class) *Module {
 	return packageOf(c).Module
 }
 
+// ModuleOfPackage returns the module that the loader's classes in a package are in, or will be.
+func (l *Loader) ModuleOfPackage(name string) *Module {
+	mu.Lock()
+	defer mu.Unlock()
+	if p := l.packages[name]; p != nil {
+		return p.Module
+	}
+	return l.Unnamed
+}
+
 // ModuleFor returns the module of a java.lang.Module, or nil if it is named and not yet defined.
 func ModuleFor(r object.Ref) *Module {
 	l, name := LoaderFor(moduleLoader.Get(r)), moduleName.Get(r)

@@ -49,7 +49,7 @@ func ResolveClass(t *thread.Thread, pool *meta.Pool, index uint16) (*meta.Class,
 	c, from := pool.Class, pool.Class
 	if index != pool.This {
 		err := Attempt(t, from, constantKey{pool, index}, func() (err error) {
-			if c, err = LoaderOf(from).resolver().Find(t, pool.ClassName(index)); err != nil {
+			if c, err = LoaderOf(from).resolver().FindFor(t, from, pool.ClassName(index)); err != nil {
 				return err
 			}
 			return CheckClassAccess(from, c)

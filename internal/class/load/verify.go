@@ -23,7 +23,7 @@ func (h *hierarchy) Lookup(name string) (verify.Type, error) {
 	if name == h.current.Name {
 		return verifierType{h.current, h}, nil
 	}
-	c, err := h.loader.Find(h.t, name)
+	c, err := h.loader.FindFor(h.t, h.current, name)
 	if err != nil {
 		return nil, err
 	}

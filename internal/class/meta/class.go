@@ -204,4 +204,7 @@ type Pool struct {
 	Class *Class
 	// Resolved has, by pool index, 0 or the near address of a Class, Field or Method, or of an object's handle.
 	Resolved []atomic.Uint32
+	// Original is the class file from which a retransformation starts: Bytes, unless an agent that retransforms changed them.
+	Original []byte
+	First    *Pool // the version with which the class was defined
 }

@@ -40,6 +40,7 @@ const (
 	IntrinsicCandidate
 	Scoped   // ScopedMemoryAccess.Scoped
 	Fallback // a copy of a method that has a kernel, which runs the bytecode for the cases that the kernel leaves
+	Obsolete // replaced by a redefinition of its class
 )
 
 // NoIndex is the Index of a method that calls reach without selection.
@@ -69,6 +70,14 @@ var Stubs struct {
 	FirstEntry raw.Address
 	// Unselected fills an itable until a call selects the real method.
 	Unselected *Method
+}
+
+// Current returns the version of the method that a call of it runs.
+func (m *Method) Current() *Method {
+	if m.Is(Obsolete) {
+		return m.Class.Methods[m.Ordinal]
+	}
+	return m
 }
 
 // Name returns the method's name.

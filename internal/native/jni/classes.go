@@ -12,6 +12,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -34,11 +35,11 @@ func findClass(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if strings.HasPrefix(name, "L") && strings.HasSuffix(name, ";") { // libraries rely on descriptors being accepted
 		name = name[1 : len(name)-1]
 	}
-	loader, err := contextLoader(t)
+	loader, from, err := contextLoader(t)
 	if err != nil {
 		return thread.Void, err
 	}
-	c, err := loader.Find(t, name)
+	c, err := loader.FindFor(t, from, name)
 	if err != nil {
 		return thread.Void, err
 	}
@@ -46,25 +47,25 @@ func findClass(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 }
 
 // contextLoader returns the loader in which FindClass searches: that of the native method's class, that of the class
-// that loads the library during JNI_OnLoad, or else the system class loader.
-func contextLoader(t *thread.Thread) (*load.Loader, error) {
+// that loads the library during JNI_OnLoad, or else the system class loader. It also returns the class on whose behalf.
+func contextLoader(t *thread.Thread) (*load.Loader, *meta.Class, error) {
 	const libraries = "jdk/internal/loader/NativeLibraries"
 	for f := range frame.Walk(t) {
 		c := f.Method().Class
 		if c.Name != libraries || load.LoaderOf(c) != load.Boot {
-			return load.LoaderOf(c), nil
+			return load.LoaderOf(c), c, nil
 		}
 		from, err := load.CallStatic(t, libraries, "getFromClass", "()Ljava/lang/Class;")
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if c := lang.ClassAt(from.Handle()); c != nil {
-			return load.LoaderOf(c), nil
+			return load.LoaderOf(c), c, nil
 		}
 		break
 	}
 	c := lang.Classes.ClassLoader
-	return load.LoaderFor(c.Mirror.Ref().Field(c.DeclaredField("scl").Offset)), nil
+	return load.LoaderFor(c.Mirror.Ref().Field(c.DeclaredField("scl").Offset)), c, nil
 }
 
 func getSuperclass(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -137,7 +138,7 @@ func registerNatives(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 		if !hasMethodNamed(c, name) || !classfile.ValidMethodDescriptor(descriptor) {
 			return status(throw.NoSuchMethod.Newf("Method %s.%s%s not found", c, name, descriptor))
 		}
-		m := link.LookupMethod(c, name, descriptor)
+		m := native.Unwrap(link.LookupMethod(c, name, descriptor))
 		if m == nil || !m.IsNative() {
 			problem := "is not declared as native"
 			if m == nil {

@@ -71,9 +71,9 @@ func (b *builder) setName(f *lang.Field, name string) {
 	b.make(f, func() (handle.Handle, error) { return lang.InternString(b.t, name) })
 }
 
-func (b *builder) setType(f *lang.Field, l *load.Loader, descriptor string) {
+func (b *builder) setType(f *lang.Field, from *meta.Class, descriptor string) {
 	b.make(f, func() (handle.Handle, error) {
-		v, err := mirror(l.FindType(b.t, descriptor))
+		v, err := mirror(load.FindTypeFor(b.t, from, descriptor))
 		return v.Handle(), err
 	})
 }
@@ -96,10 +96,10 @@ func optionalString(t *thread.Thread, text string) (handle.Handle, error) {
 
 // The attributes that the library parses itself (JVMS 4.7.16 to 4.7.22).
 const (
-	annotations          = "RuntimeVisibleAnnotations"
-	parameterAnnotations = "RuntimeVisibleParameterAnnotations"
-	typeAnnotations      = "RuntimeVisibleTypeAnnotations"
-	annotationDefault    = "AnnotationDefault"
+	annotations          = classfile.Annotations
+	parameterAnnotations = classfile.ParameterAnnotations
+	typeAnnotations      = classfile.TypeAnnotations
+	annotationDefault    = classfile.AnnotationDefault
 )
 
 // attributeBytes returns an attribute's body as a byte[], or null if it is absent.
@@ -108,7 +108,7 @@ func attributeBytes(t *thread.Thread, pool *meta.Pool, in classfile.Attributes, 
 	if body == nil {
 		return handle.Null, nil
 	}
-	return lang.NewByteArray(t, body)
+	return lang.NewByteArray(t, reflectedAnnotations(pool, name, body))
 }
 
 // buildArray makes an array of a class of the bootstrap loader, with an instance for each item, which fill sets up.

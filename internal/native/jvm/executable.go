@@ -54,7 +54,7 @@ func fieldsFor(m *meta.Method) *executableFields {
 // NewExecutable makes the java.lang.reflect.Method or Constructor of a method.
 func NewExecutable(t *thread.Thread, m *meta.Method) (handle.Handle, error) {
 	b := build(t, fieldsFor(m).class)
-	b.fillExecutable(m)
+	b.fillExecutable(m.Current())
 	return b.done()
 }
 
@@ -68,26 +68,26 @@ func MethodOf(reflected object.Ref) *meta.Method {
 }
 
 func (b *builder) fillExecutable(m *meta.Method) {
-	f, loader, attributes := fieldsFor(m), load.LoaderOf(m.Class), m.Info.Attributes
+	f, attributes := fieldsFor(m), m.Info.Attributes
 	b.set(&f.holder, m.Class.Mirror)
 	b.setInt(&f.slot, int(m.Ordinal))
 	b.setInt(&f.modifiers, int(m.Flags))
-	b.make(&f.parameterTypes, func() (handle.Handle, error) { return parameterTypes(b.t, loader, m) })
+	b.make(&f.parameterTypes, func() (handle.Handle, error) { return parameterTypes(b.t, m) })
 	if f == &methodFields {
 		b.setName(&methodName, m.Name())
-		b.setType(&methodReturnType, loader, classfile.ReturnType(m.Descriptor()))
+		b.setType(&methodReturnType, m.Class, classfile.ReturnType(m.Descriptor()))
 		b.setAttribute(&methodAnnotationDefault, m.Pool, attributes, annotationDefault)
 	}
-	b.make(&f.exceptionTypes, func() (handle.Handle, error) { return exceptionTypes(b.t, loader, m) })
+	b.make(&f.exceptionTypes, func() (handle.Handle, error) { return exceptionTypes(b.t, m) })
 	b.setSignature(&f.signature, m.Pool, attributes)
 	b.setAttribute(&f.annotations, m.Pool, attributes, annotations)
 	b.setAttribute(&f.parameterAnnotations, m.Pool, attributes, parameterAnnotations)
 }
 
-func parameterTypes(t *thread.Thread, l *load.Loader, m *meta.Method) (handle.Handle, error) {
+func parameterTypes(t *thread.Thread, m *meta.Method) (handle.Handle, error) {
 	types := make([]*meta.Class, 0, 8)
 	for descriptor := range classfile.Parameters(m.Descriptor()) {
-		c, err := l.FindType(t, descriptor)
+		c, err := load.FindTypeFor(t, m.Class, descriptor)
 		if err != nil {
 			return handle.Null, err
 		}
@@ -97,10 +97,10 @@ func parameterTypes(t *thread.Thread, l *load.Loader, m *meta.Method) (handle.Ha
 }
 
 // exceptionTypes finds the classes by name, because access to them is not checked.
-func exceptionTypes(t *thread.Thread, l *load.Loader, m *meta.Method) (handle.Handle, error) {
+func exceptionTypes(t *thread.Thread, m *meta.Method) (handle.Handle, error) {
 	types := make([]*meta.Class, 0, 8)
 	for _, index := range m.Pool.Exceptions(m.Info) {
-		c, err := l.Find(t, m.Pool.ClassName(index))
+		c, err := load.LoaderOf(m.Class).FindFor(t, m.Class, m.Pool.ClassName(index))
 		if err != nil {
 			return handle.Null, err
 		}

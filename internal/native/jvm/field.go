@@ -53,7 +53,7 @@ func (b *builder) fillField(f *meta.Field) {
 	b.setInt(&fieldModifiers, int(f.Flags))
 	b.setBool(&fieldTrustedFinal, lang.TrustedFinal(f))
 	b.setName(&fieldName, f.Name)
-	b.setType(&fieldType, load.LoaderOf(f.Class), f.Descriptor)
+	b.setType(&fieldType, f.Class, f.Descriptor)
 	b.setSignature(&fieldSignature, pool, attributes)
 	b.setAttribute(&fieldAnnotations, pool, attributes, annotations)
 }
@@ -86,7 +86,7 @@ func fieldTypeAnnotations(t *thread.Thread, a *thread.Args) (thread.Value, error
 }
 
 func recordComponents(t *thread.Thread, c *meta.Class) (thread.Value, error) {
-	pool, loader := c.Pool, load.LoaderOf(c)
+	pool := c.Pool
 	components, ok := pool.RecordComponents()
 	if !ok {
 		return thread.Void, nil
@@ -95,7 +95,7 @@ func recordComponents(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 		name, descriptor := pool.Utf8(component.Name), pool.Utf8(component.Descriptor)
 		b.set(&componentHolder, c.Mirror)
 		b.setName(&componentName, name)
-		b.setType(&componentType, loader, descriptor)
+		b.setType(&componentType, c, descriptor)
 		if accessor := c.DeclaredMethod(name, "()"+descriptor); accessor != nil && !accessor.IsStatic() {
 			b.make(&componentAccessor, func() (handle.Handle, error) { return NewExecutable(t, accessor) })
 		}

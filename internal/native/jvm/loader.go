@@ -9,6 +9,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
@@ -100,7 +101,17 @@ func findClassFromBootLoader(t *thread.Thread, a *thread.Args) (thread.Value, er
 
 func findClassFromCaller(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	name, initialize, loader := a.CString(), a.Bool(), load.LoaderFor(a.Handle().Ref())
-	return findClass(t, name, initialize, loader.Load)
+	domain := handle.Null
+	if caller := lang.ClassAt(a.Handle()); caller != nil {
+		domain = load.ProtectionDomain(t, caller)
+	}
+	return findClass(t, name, initialize, func(t *thread.Thread, name string) (*meta.Class, error) {
+		c, err := loader.Load(t, name)
+		if c == nil {
+			return nil, err
+		}
+		return c, loader.CheckPackageAccess(t, c, domain)
+	})
 }
 
 func findClassFromClass(t *thread.Thread, a *thread.Args) (thread.Value, error) {

@@ -27,14 +27,14 @@ func classConstantPool(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 }
 
 // readPool reads the two arguments that all of a ConstantPool's natives start with: itself, and its holder.
-func readPool(a *thread.Args) *meta.Pool {
+func readPool(a *thread.Args) *meta.Class {
 	holder := poolHolder.Get(a.Handle().Ref())
 	a.Skip(1)
-	return meta.FromMirror(holder).Pool
+	return meta.FromMirror(holder)
 }
 
 func poolSize(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
-	return thread.Int(len(readPool(a).Pool)), nil
+	return thread.Int(reflectedCount(readPool(a))), nil
 }
 
 // checkConstant checks that an index is in the pool and, if any tags are given, that its constant has one of them.
@@ -53,7 +53,7 @@ type constantFunc func(t *thread.Thread, pool *meta.Pool, index uint16) (thread.
 
 func onConstant(f constantFunc, tags ...classfile.Tag) thread.Func {
 	return func(t *thread.Thread, a *thread.Args) (thread.Value, error) {
-		pool, index := readPool(a), a.Int()
+		pool, index := reflectedConstant(readPool(a), a.Int())
 		if err := checkConstant(&pool.File, index, tags...); err != nil {
 			return thread.Void, err
 		}

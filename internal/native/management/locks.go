@@ -79,8 +79,13 @@ type heldMonitor struct {
 // heldMonitors returns a thread's monitors, oldest first.
 func heldMonitors(t *thread.Thread) []heldMonitor {
 	awaited, _ := t.AwaitedMonitor()
-	entered := attribute(t.MonitorEntries(), awaited, slices.Collect(exception.PlatformFrames(t)))
-	return slices.DeleteFunc(entered, func(m heldMonitor) bool { return m.object == awaited })
+	return slices.DeleteFunc(enteredMonitors(t), func(m heldMonitor) bool { return m.object == awaited })
+}
+
+// enteredMonitors is heldMonitors with one that the thread has released in order to wait.
+func enteredMonitors(t *thread.Thread) []heldMonitor {
+	awaited, _ := t.AwaitedMonitor()
+	return attribute(t.MonitorEntries(), awaited, slices.Collect(exception.PlatformFrames(t)))
 }
 
 // attribute finds the frames that made a lock stack's entries. The stack doesn't record them, so each frame in turn,

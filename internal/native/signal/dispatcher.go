@@ -1,7 +1,6 @@
 package signal
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -9,10 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/kopi-jvm/kopi/internal/class/load"
-	"github.com/kopi-jvm/kopi/internal/exception"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
-	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/native/threads"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
@@ -52,7 +49,7 @@ func startDispatcher(run func(*thread.Thread)) error {
 func deliver(t *thread.Thread, s unix.Signal) {
 	defer t.Release(t.Mark())
 	if s == unix.SIGQUIT {
-		dumpThreads(t)
+		state.onQuit(t)
 	} else if _, err := load.CallStatic(t, "jdk/internal/misc/Signal", "dispatch", "(I)V", thread.Int(s)); err != nil {
 		reason := lang.Describe(t.Catch(err).Ref())
 		t.Block(func() { warn(s, reason) })
@@ -61,18 +58,4 @@ func deliver(t *thread.Thread, s unix.Signal) {
 
 func warn(s os.Signal, reason string) {
 	fmt.Fprintf(os.Stderr, "Warning: %s was not handled: %s\n", unix.SignalName(s.(unix.Signal)), reason)
-}
-
-func dumpThreads(t *thread.Thread) {
-	dump := bytes.NewBufferString("Full thread dump Kopi:\n\n")
-	t.StopTheWorld(func() {
-		for _, other := range thread.All() {
-			if other.Carrier != object.Null {
-				fmt.Fprintf(dump, "%q nid=%d\n", lang.GoString(lang.ThreadName.Get(other.Carrier)), other.OSThread)
-				exception.Print(dump, other)
-				dump.WriteByte('\n')
-			}
-		}
-	})
-	t.Block(func() { _, _ = dump.WriteTo(os.Stdout) }) // there is nowhere to report a failure
 }

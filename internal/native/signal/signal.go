@@ -1,6 +1,6 @@
-// Package signal delivers the operating system's signals to Java's handlers, and answers SIGQUIT with a thread dump.
+// Package signal delivers the operating system's signals to Java's handlers, and SIGQUIT to the VM's own.
 //
-// It imports native, threads, exception and what they import. The signals of faults belong to the engine, and those
+// It imports native, threads and what they import. The signals of faults belong to the engine, and those
 // that Go's runtime uses stay with it. Start-up waits for no thread here: the Java thread starts at the first signal.
 package signal
 
@@ -32,6 +32,7 @@ var state struct {
 	registered [lastSignal + 1]bool
 	arrivals   chan os.Signal // nil until Init
 	owned      bool
+	onQuit     func(*thread.Thread)
 }
 
 // OwnProcess gives the VM SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGPIPE and SIGCHLD, which otherwise stay with the Go
@@ -62,14 +63,14 @@ func Table() native.Table {
 
 // Init starts to take signals, those for which the library has already registered handlers included. It does so in the
 // background, because os/signal makes threads and waits for them.
-func Init(*thread.Thread) error {
+func Init(onQuit func(*thread.Thread)) {
 	state.Lock()
+	state.onQuit = onQuit
 	go func() {
 		listen()
 		state.Unlock()
 		serve(state.arrivals)
 	}()
-	return nil
 }
 
 func listen() {

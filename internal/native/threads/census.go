@@ -3,10 +3,16 @@ package threads
 import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
 var idField = lang.Field{Class: threadClass, Name: "tid"}
+
+// IDAndPriority reads those fields of a java.lang.Thread.
+func IDAndPriority(javaThread object.Ref) (id int64, priority int) {
+	return idField.Long(javaThread), priorityField.Int(thread.Holder(javaThread))
+}
 
 // Census counts the platform threads.
 type Census struct {

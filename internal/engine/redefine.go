@@ -1,0 +1,26 @@
+package engine
+
+import (
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine/stub"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// Redefine makes every later call of old run the method that is then in its place in Class.Methods, where the caller
+// has put replacement. Frames of old run on. The world must be stopped.
+func Redefine(old, replacement *meta.Method) {
+	tiers.Lock()
+	defer tiers.Unlock()
+	if replacement.IsNative() {
+		replacement.Native.Store(old.Native.Load())
+	}
+	old.Traits |= meta.Obsolete
+	old.Entry.Store(uintptr(stub.ToCurrent()))
+}
+
+// setEntry gives a method its code. An obsolete one may be compiled for a loop that still runs, but takes no new calls.
+func setEntry(m *meta.Method, entry raw.Address) {
+	if !m.Is(meta.Obsolete) {
+		m.Entry.Store(uintptr(entry))
+	}
+}

@@ -1,0 +1,11 @@
+package thread
+
+import "github.com/kopi-jvm/kopi/internal/memory/raw"
+
+// faultStackPC is in fault_amd64.s.
+var faultStackPC uintptr
+
+// FaultStack returns a C function for signal handlers. It takes the stack pointer of the interrupted code, and returns
+// one from which a service can be called, even after a stack overflow. It returns 0 if the thread was in Go, or is
+// not a Java thread. The interrupted code can't be resumed.
+func FaultStack() raw.Address { return raw.Address(faultStackPC) }

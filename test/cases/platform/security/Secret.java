@@ -1,0 +1,5 @@
+package secret;
+
+public class Secret {
+    public static String text() { return "revealed"; }
+}
