@@ -117,13 +117,18 @@ func (a *Agent) BootClassPath() (paths []string) {
 // Open reads the jar of a -javaagent option. It needs no VM, which is to boot with the agent's BootClassPath.
 func Open(argument string) (*Agent, error) { return openWithOptions(argument, "Premain-Class") }
 
-// Premain starts an agent from Open, once the library has booted.
+// Premain starts an agent from Open, once the library has booted. It prints the exception of one that fails.
 func (a *Agent) Premain(t *thread.Thread) error {
 	defer t.Release(t.Mark())
-	if err := appendToSystemSearch(t, a.jar); err != nil {
-		return err
+	err := appendToSystemSearch(t, a.jar)
+	if err == nil {
+		err = a.start(t, "loadClassAndCallPremain", false)
 	}
-	return a.start(t, "loadClassAndCallPremain", false)
+	if err != nil {
+		printException(t, err)
+		return errors.New("The agent in " + a.jar + " failed to start")
+	}
+	return nil
 }
 
 // Status says how the loading of an agent into a running VM went, with the numbers that jdk.attach knows.

@@ -68,8 +68,7 @@ func start(t *thread.Thread) {
 		return
 	}
 	if listener >= 0 {
-		_ = unix.Shutdown(listener, unix.SHUT_RDWR) // ends its thread
-		_ = unix.Close(listener)
+		_ = unix.Shutdown(listener, unix.SHUT_RDWR) // its thread closes it, and ends
 	} else {
 		err = native.RemoveAtExit(t, path)
 	}
@@ -93,6 +92,7 @@ func serve(t *thread.Thread, socket int) {
 		var c *connection
 		t.Block(func() { c = accept(socket) })
 		if c == nil {
+			_ = unix.Close(socket)
 			return
 		}
 		mark := t.Mark()

@@ -90,7 +90,7 @@ func accept(socket int) *connection {
 		fd, _, err := unix.Accept4(socket, unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK)
 		switch err {
 		case nil:
-		case unix.EINVAL, unix.EBADF, unix.ENOTSOCK:
+		case unix.EINVAL:
 			return nil
 		default: // such as a lack of descriptors, which may pass
 			time.Sleep(100 * time.Millisecond)

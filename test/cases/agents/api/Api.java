@@ -13,6 +13,7 @@ public class Api implements ClassFileTransformer {
     static Path built;
     static String layer = "<2>";
     static volatile boolean spinning;
+    static volatile int installed;
 
     public static void premain(String options, Instrumentation instrumentation) {
         System.out.println("api: '" + options + "'");
@@ -35,6 +36,7 @@ public class Api implements ClassFileTransformer {
         searchPaths();
         prefixes(transformer);
         versions();
+        race();
         refusals();
         queries();
     }
@@ -96,6 +98,24 @@ public class Api implements ClassFileTransformer {
         for (Method m : Subject.class.getDeclaredMethods()) if (m.getName().equals("fixed")) System.out.println(describe(m.getParameters()[8]));
     }
 
+    /** Once redefineClasses has returned, no thread's next call may reach the old code. */
+    static void race() throws Exception {
+        byte[] first = ClassLoader.getSystemResourceAsStream("Counter.class").readAllBytes();
+        Thread caller = new Thread(() -> {
+            for (int least = 0; least < 100; ) {
+                least = installed;
+                if (Counter.version() < least) System.out.println("ran an old version");
+            }
+        });
+        caller.start();
+        for (char version = 7; version <= 100; version++) {
+            tool.redefineClasses(new ClassDefinition(Counter.class, Plain.replace(first, "\u0010\u0006\u00ac", "\u0010" + version + "\u00ac")));
+            installed = version;
+        }
+        caller.join();
+        System.out.println("version " + Counter.version());
+    }
+
     static String describe(AnnotatedElement element) {
         Tag tag = element.getAnnotation(Tag.class);
         return tag.text() + " " + tag.number() + " " + Arrays.toString(tag.more()) + " " + tag.state();
@@ -137,6 +157,8 @@ public class Api implements ClassFileTransformer {
 @interface Use { String value(); }
 
 class Layered { static String text() { return "<0>"; } }
+
+class Counter { static int version() { return 6; } }
 
 class Untouched { static int number() { return 99; } }
 

@@ -12,7 +12,9 @@ public class Tool {
         try { vm.executeCommand("nonsense"); } catch (IOException e) { System.out.println(e); }
         vm.loadAgent(args[0], "a=b");
         System.out.println(vm.getSystemProperties().getProperty("visited"));
-        String dump = new String(vm.remoteDataDump("-l").readAllBytes()).replaceAll("0x\\p{XDigit}+", "ADDRESS");
+        var bytes = new java.io.ByteArrayOutputStream();
+        vm.remoteDataDump("-l").transferTo(bytes); // readAllBytes stops early in JDK 17
+        String dump = bytes.toString().replaceAll("0x\\p{XDigit}+", "ADDRESS");
         for (String thread : dump.split("\n\n")) {
             if (!thread.matches("(?s)\"case \\w+\" #.*")) continue;
             System.out.println(thread.lines().findFirst().get().replaceAll(" #\\d+.* (daemon prio=5).* nid=\\w+ (.*?) *\\[ADDRESS]", " $1 $2"));
