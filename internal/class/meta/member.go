@@ -1,6 +1,7 @@
 package meta
 
 import (
+	"bytes"
 	"hash/maphash"
 	"sync/atomic"
 
@@ -78,6 +79,12 @@ func (m *Method) Current() *Method {
 		return m.Class.Methods[m.Ordinal]
 	}
 	return m
+}
+
+// IsRewritten reports whether a redefinition has changed the method's bytecode, so that nothing may stand in for it.
+func (m *Method) IsRewritten() bool {
+	first := m.Pool.First
+	return m.Pool != first && !bytes.Equal(m.Code(), first.Slice(first.Methods[m.Ordinal].Code))
 }
 
 // Name returns the method's name.

@@ -82,7 +82,7 @@ var made struct {
 // Entry returns the kernel of a method of a linked class, or 0 if it has none.
 func Entry(m *meta.Method) raw.Address {
 	k := find(m)
-	if k == nil {
+	if k == nil || m.IsRewritten() {
 		return 0
 	}
 	made.Lock()

@@ -108,7 +108,7 @@ func (d *dump) header(t *thread.Thread) {
 	if t.Daemon {
 		d.printf("daemon ")
 	}
-	activity, state := statusWords(statusOf(t))
+	activity, state := statusWords(t.Status())
 	d.printf("prio=%d os_prio=0 cpu=%.2fms tid=0x%016x nid=%s %s  [0x%016x]\n   java.lang.Thread.State: %s\n",
 		priority, t.CPUTime(thread.TotalTime).Seconds()*1000, raw.AddressOf(t), nid, activity, t.TopFrame&^(raw.PageSize-1), state)
 }
@@ -142,7 +142,7 @@ func (d *dump) awaited(t *thread.Thread) {
 	case lock == object.Null:
 	case isParked(t):
 		d.printf("\t- parking to wait for  %s\n", lockName(lock))
-	case statusOf(t) != thread.StatusBlocked:
+	case t.Status() != thread.StatusBlocked:
 		d.printf("\t- waiting on %s\n", lockName(lock))
 	case slices.Contains(t.MonitorEntries(), lock):
 		d.printf("\t- waiting to re-lock in wait() %s\n", lockName(lock))
