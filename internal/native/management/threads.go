@@ -164,6 +164,10 @@ func (r request) inspect(t *thread.Thread, javaThreads []handle.Handle) (infos [
 				stalls: append(stallFigures(&other.Contention.Blocked), stallFigures(&other.Contention.Waited)...),
 				stack:  exception.TakeSnapshot(t, other, r.depth), synchronizers: owned[h.Ref()],
 			}
+			if other.Object != other.Carrier { // a carrier waits for its virtual thread
+				virtual := t.Handle(other.Object)
+				infos[i].lock, infos[i].owner, infos[i].status = virtual, virtual, thread.StatusWaiting
+			}
 			if r.monitors {
 				infos[i].addMonitors(t, other, r.depth)
 			}

@@ -28,6 +28,8 @@ public class VirtualStacks {
         Thread.getAllStackTraces().forEach((carrier, trace) -> {
             if (!carrier.getName().equals("ForkJoinPool-1-worker-1")) return;
             show("carrier", Stream.of(carrier.getStackTrace()).limit(2));
+            var info = java.lang.management.ManagementFactory.getThreadMXBean().getThreadInfo(carrier.threadId());
+            System.out.println(info.getThreadState() + " " + (info.getLockOwnerId() == t.threadId()));
             System.out.println(Stream.of(trace).anyMatch(f -> f.getMethodName().equals("spin")));
         });
         released = true;
