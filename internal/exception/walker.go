@@ -50,6 +50,7 @@ type walk struct {
 	rest   span
 	// unmounted holds the frames, if they are those of a continuation that has yielded.
 	unmounted *continuation.Copy
+	monitors  map[frame.Frame][]handle.Handle
 }
 
 func (w *walk) moveTo(c handle.Handle) {
@@ -95,6 +96,11 @@ func (w *walk) fill(mode int, b batch) (int, error) {
 			b.buffer.Ref().SetElement(end, m.Class.Mirror.Ref())
 		} else if err := fillInfo(t, b.buffer.Ref().Element(end), mode, m, w.rest.top.BCI()); err != nil {
 			return 0, err
+		}
+		if monitors := w.monitors[w.rest.top]; monitors != nil {
+			if err := fillMonitors(t, b.buffer.Ref().Element(end), monitors); err != nil {
+				return 0, err
+			}
 		}
 		end++
 	}
@@ -147,7 +153,7 @@ func callStackWalk(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	}
 	b := readBatch(a)
 	if mode&liveFrames != 0 {
-		return thread.Void, throw.UnsupportedOperation.New("Kopi doesn't show the locals and operands of live frames")
+		w.findMonitors()
 	}
 	for skipped, inWalker := 0, true; w.rest.more(); w.rest.top = w.rest.top.Caller() {
 		m := w.rest.top.Method()

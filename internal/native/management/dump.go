@@ -130,8 +130,8 @@ func (d *dump) stack(t *thread.Thread) {
 			d.awaited(t)
 		}
 		for _, monitor := range slices.Backward(entered) {
-			if monitor.depth == depth {
-				d.printf("\t- locked %s\n", lockName(monitor.object))
+			if monitor.Depth == depth {
+				d.printf("\t- locked %s\n", lockName(monitor.Object))
 			}
 		}
 	}

@@ -3,10 +3,7 @@ package management
 import (
 	"slices"
 
-	"github.com/kopi-jvm/kopi/internal/class/bytecode"
-	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/load"
-	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/exception"
 	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/lang"
@@ -70,78 +67,16 @@ func synchronizersByOwner(t *thread.Thread) (map[object.Ref][]handle.Handle, err
 	})
 }
 
-// heldMonitor is one entry to a monitor, with the depth of the frame that made it, or -1 if native code did.
-type heldMonitor struct {
-	object object.Ref
-	depth  int
-}
-
 // heldMonitors returns a thread's monitors, oldest first.
-func heldMonitors(t *thread.Thread) []heldMonitor {
+func heldMonitors(t *thread.Thread) []exception.HeldMonitor {
 	awaited, _ := t.AwaitedMonitor()
-	return slices.DeleteFunc(enteredMonitors(t), func(m heldMonitor) bool { return m.object == awaited })
+	return slices.DeleteFunc(enteredMonitors(t), func(m exception.HeldMonitor) bool { return m.Object == awaited })
 }
 
 // enteredMonitors is heldMonitors with one that the thread has released in order to wait.
-func enteredMonitors(t *thread.Thread) []heldMonitor {
+func enteredMonitors(t *thread.Thread) []exception.HeldMonitor {
 	awaited, _ := t.AwaitedMonitor()
-	return attribute(t.MonitorEntries(), awaited, slices.Collect(exception.PlatformFrames(t)))
-}
-
-// attribute finds the frames that made a lock stack's entries. The stack doesn't record them, so each frame in turn,
-// from the oldest, gets as many of the entries as its bytecode has entered.
-func attribute(entries []object.Ref, awaited object.Ref, frames []frame.Frame) []heldMonitor {
-	if len(entries) == 0 {
-		return nil
-	}
-	type claim struct {
-		frame.Frame
-		depth int
-	}
-	var claims []claim
-	for depth, f := range frames {
-		for range monitorsOf(f) {
-			claims = append(claims, claim{f, depth})
-		}
-	}
-	if len(claims) > 0 && awaited != object.Null && !slices.Contains(entries, awaited) &&
-		isEnteringMethod(claims[0].Frame, claims[0].depth) {
-		claims = claims[1:]
-	}
-	var held []heldMonitor
-	for i, r := range entries {
-		m, last := heldMonitor{r, -1}, len(claims)-1
-		// When entries outnumber claims, some are native code's, which no frame refers to.
-		if last >= 0 && (len(entries)-i <= len(claims) || refersTo(claims[last].Frame, r)) {
-			m.depth, claims = claims[last].depth, claims[:last]
-		}
-		held = append(held, m)
-	}
-	return held
-}
-
-// isEnteringMethod reports whether a frame of a blocked thread still waits for its synchronized method's monitor.
-func isEnteringMethod(f frame.Frame, depth int) bool {
-	return depth == 0 && f.BCI() == 0 && f.Method().Flags.Has(classfile.Synchronized)
-}
-
-func monitorsOf(f frame.Frame) (n int) {
-	m := f.Method()
-	if f.Tag() == frame.Entering {
-		return 0
-	}
-	if m.Flags.Has(classfile.Synchronized) {
-		n++
-	}
-	if !m.IsNative() {
-		n += bytecode.MonitorsAt(&m.Pool.File, m.Info, f.BCI())
-	}
-	return n
-}
-
-func refersTo(f frame.Frame, r object.Ref) (found bool) {
-	f.VisitRefs(func(slot *object.Ref) { found = found || *slot == r })
-	return found
+	return exception.Attribute(t.MonitorEntries(), awaited, slices.Collect(exception.PlatformFrames(t)))
 }
 
 // deadlocked returns the threads that wait for each other in a cycle.

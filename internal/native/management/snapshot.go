@@ -55,9 +55,9 @@ func createThreadSnapshot(t *thread.Thread, a *thread.Args) (thread.Value, error
 			stack = v.Snapshot(t)
 			frames := v.Frames()
 			depths := exception.ShownDepths(frames)
-			for _, m := range slices.Backward(attribute(v.Entries, v.Awaited, frames)) {
-				if m.depth >= 0 { // a dump has no place for those of native code
-					locks = append(locks, lockAtDepth{t.Handle(m.object), depths[m.depth]})
+			for _, m := range slices.Backward(exception.Attribute(v.Entries, v.Awaited, frames)) {
+				if m.Depth >= 0 { // a dump has no place for those of native code
+					locks = append(locks, lockAtDepth{t.Handle(m.Object), depths[m.Depth]})
 				}
 			}
 		}

@@ -194,8 +194,8 @@ func stallFigures(s *thread.Stalls) []thread.Value {
 
 func (info *threadInfo) addMonitors(t, other *thread.Thread, limit int) {
 	for _, m := range slices.Backward(heldMonitors(other)) {
-		if m.depth < limit {
-			info.monitors, info.depths = append(info.monitors, t.Handle(m.object)), append(info.depths, int32(m.depth))
+		if m.Depth < limit {
+			info.monitors, info.depths = append(info.monitors, t.Handle(m.Object)), append(info.depths, int32(m.Depth))
 		}
 	}
 }

@@ -1,0 +1,106 @@
+package exception
+
+import (
+	"slices"
+
+	"github.com/kopi-jvm/kopi/internal/class/bytecode"
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+// HeldMonitor is one entry to a monitor, with the depth of the frame that made it, or -1 if native code did.
+type HeldMonitor struct {
+	Object object.Ref
+	Depth  int
+}
+
+// Attribute finds the frames that made a lock stack's entries. The stack doesn't record them, so each frame in turn,
+// from the oldest, gets as many of the entries as its bytecode has entered.
+func Attribute(entries []object.Ref, awaited object.Ref, frames []frame.Frame) []HeldMonitor {
+	if len(entries) == 0 {
+		return nil
+	}
+	type claim struct {
+		frame.Frame
+		depth int
+	}
+	var claims []claim
+	for depth, f := range frames {
+		for range monitorsOf(f) {
+			claims = append(claims, claim{f, depth})
+		}
+	}
+	if len(claims) > 0 && awaited != object.Null && !slices.Contains(entries, awaited) &&
+		isEnteringMethod(claims[0].Frame, claims[0].depth) {
+		claims = claims[1:]
+	}
+	var held []HeldMonitor
+	for i, r := range entries {
+		m, last := HeldMonitor{r, -1}, len(claims)-1
+		// When entries outnumber claims, some are native code's, which no frame refers to.
+		if last >= 0 && (len(entries)-i <= len(claims) || refersTo(claims[last].Frame, r)) {
+			m.Depth, claims = claims[last].depth, claims[:last]
+		}
+		held = append(held, m)
+	}
+	return held
+}
+
+// isEnteringMethod reports whether a frame of a blocked thread still waits for its synchronized method's monitor.
+func isEnteringMethod(f frame.Frame, depth int) bool {
+	return depth == 0 && f.BCI() == 0 && f.Method().Flags.Has(classfile.Synchronized)
+}
+
+func monitorsOf(f frame.Frame) (n int) {
+	m := f.Method()
+	if f.Tag() == frame.Entering {
+		return 0
+	}
+	if m.Flags.Has(classfile.Synchronized) {
+		n++
+	}
+	if !m.IsNative() {
+		n += bytecode.MonitorsAt(&m.Pool.File, m.Info, f.BCI())
+	}
+	return n
+}
+
+func refersTo(f frame.Frame, r object.Ref) (found bool) {
+	f.VisitRefs(func(slot *object.Ref) { found = found || *slot == r })
+	return found
+}
+
+var liveMonitors = lang.Field{Class: "java/lang/LiveStackFrameInfo", Name: "monitors"}
+
+// findMonitors notes which of its frames hold monitors, for a walk that is yet to start.
+func (w *walk) findMonitors() {
+	frames, entries := slices.Collect(w.rest.top.Java()), w.thread.MonitorEntries()
+	if w.unmounted != nil {
+		entries = w.unmounted.Entries
+	} else if lang.Feature >= 24 { // from then on they are not the carrier's
+		entries = append(entries, w.thread.VirtualEntries()...)
+	}
+	w.monitors = map[frame.Frame][]handle.Handle{}
+	for _, m := range Attribute(entries, object.Null, frames) {
+		if m.Depth >= 0 {
+			f := frames[m.Depth]
+			w.monitors[f] = append(w.monitors[f], w.thread.Handle(m.Object))
+		}
+	}
+}
+
+// fillMonitors gives a LiveStackFrameInfo its monitors, which jdk.tracePinnedThreads prints. No part of the library
+// reads its locals and operands, and they stay empty.
+func fillMonitors(t *thread.Thread, r object.Ref, monitors []handle.Handle) error {
+	defer t.Release(t.Mark())
+	info := t.Handle(r)
+	array, err := lang.NewArrayOf(t, lang.Classes.ObjectArray, monitors, func(h handle.Handle) (handle.Handle, error) { return h, nil })
+	if err == nil {
+		liveMonitors.Set(info.Ref(), array.Ref())
+	}
+	return err
+}
