@@ -55,10 +55,13 @@ func base64Encode(g *generator) {
 				distances[max(digit, 51)-51] = alphabet[digit] - digit
 			}
 		}
+		if CPU.VBMI {
+			g.encodeWide(alphabet)
+		}
 		g.consume(groups, size/4, func() {
 			g.move(lane, x0, Mem(coded, -4)) // Each lane ends with its 12 bytes.
 			g.join(size, x0, x0, Mem(coded, 8))
-			g.accumulate(PSHUFB, size, x0, tabulate(size, func(i int) byte { return byte(4 + i%lane/4*3 + [...]int{1, 0, 2, 1}[i%4]) }))
+			g.accumulate(PSHUFB, size, x0, tabulate(size, func(i int) byte { return 4 + spreadGroup(i%lane) }))
 			g.Vector(PAND, size, x1, x0, repeated[uint32](0x0fc0fc00)) // The multiplications shift each digit into its byte.
 			g.accumulate(PMULHUW, size, x1, repeated[uint32](0x04000040))
 			g.accumulate(PAND, size, x0, repeated[uint32](0x003f03f0))
@@ -112,7 +115,11 @@ func base64Decode(g *generator) {
 			distances[int(c>>4)+digit/63*8] = byte(digit) - c
 		}
 		slowly, done := g.NewLabel(), g.NewLabel()
+		digits := tabulate(256, func(c int) byte { return byte(strings.IndexByte(alphabet, byte(c))) })
 		g.Move(W64, start, codedTo)
+		if CPU.VBMI {
+			g.decodeWide(digits)
+		}
 		g.consume(groups, size/4, func() {
 			g.move(size, x0, Mem(coded, 0))
 			g.Vector(PSRLW, size, x1, x0, Imm(4))
@@ -127,9 +134,8 @@ func base64Decode(g *generator) {
 			g.accumulate(POR, size, x1, x2)
 			g.lookUp(x1, x1, distances)
 			g.accumulate(PADDB, size, x0, x1)
-			g.accumulate(PMADDUBSW, size, x0, repeated[byte](1<<6, 1))
-			g.accumulate(PMADDWD, size, x0, repeated[uint16](1<<12, 1))
-			g.accumulate(PSHUFB, size, x0, tabulate(size, func(i int) byte { return byte(i%lane/3*4 + 2 - i%lane%3) }))
+			g.joinDigits(size, x0)
+			g.accumulate(PSHUFB, size, x0, tabulate(size, func(i int) byte { return gatherGroup(i % lane) }))
 			g.move(size, x1, repeated[uint32](0, 1, 2, 4, 5, 6, 7, 7))
 			g.Vector(PERMD, size, x0, x1, x0)
 			g.move(lane, Mem(codedTo, 0), x0)
@@ -140,7 +146,6 @@ func base64Decode(g *generator) {
 		})
 		g.Bind(slowly)
 		g.finish(size)
-		digits := tabulate(256, func(c int) byte { return byte(strings.IndexByte(alphabet, byte(c))) })
 		g.consume(groups, 1, func() {
 			g.Op(Xor, W32, Result, Result)
 			for i := range 4 {
@@ -161,4 +166,57 @@ func base64Decode(g *generator) {
 		g.difference(Result, codedTo, start)
 		g.Return()
 	})
+}
+
+// spreadGroup is the shuffle that makes each 3 bytes two shorts, of which each holds two digits.
+func spreadGroup(i int) byte { return byte(i/4*3 + [...]int{1, 0, 2, 1}[i%4]) }
+
+// gatherGroup is the shuffle that takes 3 bytes from each int, the highest first.
+func gatherGroup(i int) byte { return byte(i/3*4 + 2 - i%3) }
+
+// joinDigits makes each 4 digits an int.
+func (g *generator) joinDigits(size int, v Operand) {
+	g.accumulate(PMADDUBSW, size, v, repeated[byte](1<<6, 1))
+	g.accumulate(PMADDWD, size, v, repeated[uint16](1<<12, 1))
+}
+
+// wide is the size of the vectors of VBMI, whose shuffles can index a whole alphabet.
+const wide = 64
+
+func (g *generator) encodeWide(alphabet string) {
+	g.move(wide, x1, tabulate(wide, func(i int) byte { return wide/4 + spreadGroup(i) }))
+	g.move(wide, x2, repeated[byte](10, 4, 22, 16, 42, 36, 54, 48)) // where each digit starts in its 64 bits
+	g.move(wide, x3, constant([]byte(alphabet)))
+	g.consume(groups, wide/4, func() {
+		g.Vector(PERMB, wide, x0, x1, Mem(coded, -wide/4))
+		g.Vector(PMULTISHIFTQB, wide, x0, x2, x0)
+		g.accumulate(PERMB, wide, x0, x3)
+		g.move(wide, Mem(codedTo, 0), x0)
+		g.advance(wide/4*3, coded)
+		g.advance(wide, codedTo)
+	})
+}
+
+func (g *generator) decodeWide(digits Operand) {
+	stop := g.NewLabel()
+	g.move(wide, x2, digits)
+	g.move(wide, x3, digits.Plus(wide))
+	g.move(wide, x4, tabulate(wide, gatherGroup))
+	g.Move64(Result, 1<<(wide/4*3)-1)
+	g.Vector(KMOVQ, lane, K(2), Result)
+	g.consume(groups, wide/4, func() {
+		g.move(wide, x1, Mem(coded, 0))
+		g.move(wide, x0, x1)
+		g.Vector(PERMI2B, wide, x0, x2, x3)
+		g.accumulate(POR, wide, x1, x0)
+		g.Vector(PMOVB2M, wide, K(1), x1)
+		g.Vector(KORTESTQ, lane, K(1), K(1))
+		g.Branch(NotEqual, stop)
+		g.joinDigits(wide, x0)
+		g.Vector(PERMB, wide, x0, x4, x0)
+		g.Vector(MOVDQU8Out, wide, Mem(codedTo, 0), x0, Merging(K(2)))
+		g.advance(wide, coded)
+		g.advance(wide/4*3, codedTo)
+	})
+	g.Bind(stop)
 }

@@ -27,7 +27,7 @@ func inflate(toCharArray bool) emitter {
 		g.requireRange(target, targetOffset, copyCount, unitShift(utf16, toCharArray))
 		g.point(source, source, sourceOffset, latin1)
 		g.point(target, target, targetOffset, utf16)
-		from, to, most := indexed(source, at, latin1), indexed(target, at, utf16), widest()/2
+		from, to, most := indexed(source, at, latin1), indexed(target, at, utf16), CPU.BulkBytes()/2
 		g.bySize(copyCount, 4, most, func(step int) {
 			if step == 0 {
 				g.Op(Xor, W32, at, at)
@@ -56,7 +56,7 @@ func narrow(limit uint16, fromCharArray, compresses bool) emitter {
 		g.requireRange(target, targetOffset, copyCount, 0)
 		g.point(source, source, sourceOffset, utf16)
 		g.point(target, target, targetOffset, latin1)
-		from, to, most := indexed(source, at, utf16), indexed(target, at, latin1), min(widest(), 32)
+		from, to, most := indexed(source, at, utf16), indexed(target, at, latin1), min(CPU.BulkBytes(), 32)
 		slowly, stop := g.NewLabel(), g.NewLabel()
 		g.bySize(copyCount, 4, most, func(step int) {
 			if step == 0 {
@@ -101,33 +101,13 @@ func narrow(limit uint16, fromCharArray, compresses bool) emitter {
 	}
 }
 
-// copyChars copies copyCount chars between source and target, which point into different arrays, and returns.
-func (g *generator) copyChars() {
-	g.bySize(copyCount, 1, widest()/2, func(step int) {
-		through := x0
-		if step < lane/2 {
-			through = R14
-		}
-		if step > 0 {
-			g.sweep(copyCount, step, step < widest()/2, func() {
-				g.move(2*step, through, indexed(source, at, utf16))
-				g.move(2*step, indexed(target, at, utf16), through)
-			})
-		}
-		g.finish(2 * step)
-		g.Return()
-	})
-}
-
 func getChars(g *generator) {
 	const end, chars, offset, count = Arg2, Arg3, Arg4, Arg5
 	g.difference(count, end, sourceOffset)
 	g.requireRange(source, sourceOffset, count, utf16)
 	g.requireRange(chars, offset, count, 0)
-	g.point(source, source, sourceOffset, utf16)
-	g.point(target, chars, offset, utf16)
-	g.Move(W32, copyCount, count)
-	g.copyChars()
+	g.point(Scratch, chars, offset, utf16)
+	g.copyChars(Scratch, count)
 }
 
 func toBytes(g *generator) {
@@ -136,10 +116,17 @@ func toBytes(g *generator) {
 	g.require(count, Below, Imm(object.MaxLength/2))
 	g.Lea(length, indexed(count, count, 0))
 	g.AllocateArray(Result, ClassPointer(lang.ArrayOf(classfile.Byte)), length, Imm(0), g.fallback())
-	g.Move(W32, copyCount, count)
+	g.point(Scratch, Result, None, 0)
+	g.copyChars(Scratch, count)
+}
+
+// copyChars copies chars from source and sourceOffset to an address, and returns.
+func (g *generator) copyChars(to, count Operand) {
 	g.point(source, source, sourceOffset, utf16)
-	g.point(target, Result, None, 0)
-	g.copyChars()
+	g.Move(W64, CopyFrom, source)
+	g.Move(W64, CopyTo, to)
+	g.Lea(CopyCount, indexed(count, count, 0))
+	g.CopyBytes()
 }
 
 // fillBytes repeats a value over a count of bytes, which is a multiple of its width, and returns.
@@ -150,7 +137,7 @@ func (g *generator) fillBytes(start, count, value Operand, w Width) {
 		g.Op(Mul, W64, value, Scratch)
 	}
 	const unrolled = 4
-	most := widest()
+	most := CPU.BulkBytes()
 	g.bySize(count, int(w), unrolled*most, func(step int) {
 		size, from := min(step, most), value
 		if size >= lane {
@@ -174,7 +161,7 @@ func (g *generator) fillBytes(start, count, value Operand, w Width) {
 
 // alignFill stores x0 at the start of a range, and moves the start on to a multiple of its size if a step is still left.
 func (g *generator) alignFill(start, count Operand, step int) {
-	size, tooShort := widest(), g.NewLabel()
+	size, tooShort := CPU.BulkBytes(), g.NewLabel()
 	g.Compare(W64, count, Imm(step+size))
 	g.Branch(Below, tooShort)
 	g.move(size, Mem(start, 0), x0)
@@ -207,4 +194,12 @@ func setMemory(g *generator) {
 	const base, offset, count, value = Arg1, Arg3, Arg5, Arg6
 	g.Lea(base, Field(base, 0).Base(offset))
 	g.fillBytes(base, count, value, W8)
+}
+
+func copyMemory(g *generator) {
+	const from, fromOffset, to, toOffset = Arg1, Arg3, Arg4, Arg6
+	g.Lea(CopyFrom, Field(from, 0).Base(fromOffset))
+	g.Lea(CopyTo, Field(to, 0).Base(toOffset))
+	g.Move(W64, CopyCount, Mem(SP, 8)) // the last slot, above the return address
+	g.CopyBytes()
 }

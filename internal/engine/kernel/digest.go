@@ -149,9 +149,9 @@ func sha1(g *generator, loop func(func())) {
 	g.Vector(PEXTRD, lane, Mem(digestState, lane), e, Imm(3))
 }
 
-// roundConstants returns the place of the first bits of the fractions of the cube roots of the primes (FIPS 180-4,
-// section 4.2). A step of Newton's method on the exact residue gives the bits that a float64 lacks.
-func roundConstants(w Width) Operand {
+// roundConstants returns the first 64 bits of the fractions of the cube roots of the primes (FIPS 180-4, section 4.2).
+// A step of Newton's method on the exact residue gives the bits that a float64 lacks.
+func roundConstants() []uint64 {
 	var fractions []uint64
 	for p := 2; len(fractions) < 80; p++ {
 		divisor := 2
@@ -165,16 +165,14 @@ func roundConstants(w Width) Operand {
 			fractions = append(fractions, uint64((root-math.Floor(root))*0x1p64)+uint64(int64(math.Floor(residue/(3*square)*0x1p64))))
 		}
 	}
-	if w == W32 {
-		return tabulate(64, func(i int) uint32 { return uint32(fractions[i] >> 32) })
-	}
-	return tabulate(80, func(i int) uint64 { return fractions[i] })
+	return fractions
 }
 
 // sha256 follows FIPS 180-4, section 6.2, with the processor's instructions for it. Their round input is in x0.
 func sha256(g *generator, loop func(func())) {
 	const abef, cdgh, firstPairs, secondPairs = x1, x2, 0b00_01_00_01, 0b10_11_10_11
-	constants := roundConstants(W32)
+	fractions := roundConstants()
+	constants := tabulate(64, func(i int) uint32 { return uint32(fractions[i] >> 32) })
 	g.move(lane, x0, Mem(digestState, lane))
 	g.Vector(SHUFPS, lane, abef, x0, Mem(digestState, 0), Imm(firstPairs))
 	g.Vector(SHUFPS, lane, cdgh, x0, Mem(digestState, 0), Imm(secondPairs))
@@ -207,71 +205,86 @@ func sha256(g *generator, loop func(func())) {
 
 // A sha2 is SHA-256 or SHA-512, for ordinary instructions (FIPS 180-4, sections 4.1.2 and 4.1.3).
 type sha2 struct {
-	word             Width
-	rounds           int
-	big, small       [2][3]int // the rotations of the sigma functions; a small one's last is a shift
-	add, left, right Instruction
+	word                Width
+	rounds              int
+	big, small          [2][3]int // the rotations of the sigma functions; a small one's last is a shift
+	left, right, rotate Instruction
 }
 
 var (
-	plainSHA256 = sha2{W32, 64, [2][3]int{{2, 13, 22}, {6, 11, 25}}, [2][3]int{{7, 18, 3}, {17, 19, 10}}, PADDD, PSLLD, PSRLD}
-	plainSHA512 = sha2{W64, 80, [2][3]int{{28, 34, 39}, {14, 18, 41}}, [2][3]int{{1, 8, 7}, {19, 61, 6}}, PADDQ, PSLLQ, PSRLQ}
+	plainSHA256 = sha2{W32, 64, [2][3]int{{2, 13, 22}, {6, 11, 25}}, [2][3]int{{7, 18, 3}, {17, 19, 10}}, PSLLD, PSRLD, PROLD}
+	plainSHA512 = sha2{W64, 80, [2][3]int{{28, 34, 39}, {14, 18, 41}}, [2][3]int{{1, 8, 7}, {19, 61, 6}}, PSLLQ, PSRLQ, PROLQ}
 )
 
-// compress does the rounds in general registers, while vectors extend the message schedule on the stack.
+// pair returns the register of the ith two words of the message schedule, of which the last 16 are kept. Each word has
+// 64 bits, of which SHA-256 ignores the upper half.
+func pair(i int) Operand { return x8 + Operand(i%8) }
+
+// compress does the rounds in general registers, while vectors extend the message schedule.
 func (s *sha2) compress(g *generator, loop func(func())) {
-	const round = message
+	const round, inputs = message, 16 * 8 // the bytes of the inputs of 16 rounds, which pass through the stack
 	words := [...]Operand{RBX, R8, R9, R10, R11, R12, R13, R14}
-	size, constants := int(s.word), roundConstants(s.word)
-	room := (s.rounds + 16) * size
-	g.advance(-room-16, SP)
+	size, fractions := int(s.word), roundConstants()
+	constants := tabulate(s.rounds, func(i int) uint64 { return fractions[i] >> (64 - 8*size) })
 	loop(func() {
-		for offset := 0; offset < 16*size; offset += lane {
-			g.loadSwapped(lane, size, x0, inBlock(offset))
-			g.move(lane, Mem(SP, offset), x0)
+		for i := range 8 {
+			g.loadSwapped(2*size, size, pair(i), inBlock(2*size*i))
+			if s.word == W32 {
+				g.Vector(PMOVZXDQ, lane, pair(i), pair(i))
+			}
 		}
-		g.Move(W64, Mem(SP, room), message)
-		g.Move(W64, Mem(SP, room+8), lastBlock)
+		g.Push(message)
+		g.Push(lastBlock)
+		g.advance(-inputs, SP)
 		for i, r := range words {
 			g.Move(s.word, r, Mem(digestState, i*size))
 		}
 		g.Op(Xor, W32, round, round)
 		again, v := g.BoundLabel(), words
-		for i := range words {
-			w := indexed(SP, round, 0).Plus(i * size)
+		for i := range 16 {
 			if i%2 == 0 {
-				s.extend(g, w)
+				g.Vector(PADDQ, lane, x0, pair(i/2), constants.Base(round).Plus(8*i))
+				g.move(lane, Mem(SP, 8*i), x0)
+				s.extend(g, i/2)
 			}
-			g.combine(s.word, Add, v[7], w, constants.Base(round).Plus(i*size))
+			g.Op(Add, s.word, v[7], Mem(SP, 8*i))
 			s.round(g, v)
 			v = [...]Operand{v[7], v[0], v[1], v[2], v[3], v[4], v[5], v[6]}
 		}
-		g.advance(len(words)*size, round)
-		g.branchIf(round, Below, Imm(s.rounds*size), again)
+		g.advance(inputs, round)
+		g.branchIf(round, Below, Imm(8*s.rounds), again)
 		g.addToState(s.word, words[:])
-		g.Move(W64, message, Mem(SP, room))
-		g.Move(W64, lastBlock, Mem(SP, room+8))
+		g.advance(inputs, SP)
+		g.Pop(lastBlock)
+		g.Pop(message)
 	})
-	g.advance(room+16, SP)
 }
 
-// extend makes the two words of the schedule that are 16 after a place.
-func (s *sha2) extend(g *generator, w Operand) {
-	size := int(s.word)
-	g.move(2*size, x0, w)
-	g.move(2*size, x1, w.Plus(9*size))
-	g.accumulate(s.add, lane, x0, x1)
-	for i, distance := range [...]int{1, 14} {
-		g.move(2*size, x1, w.Plus(distance*size))
-		g.Vector(s.right, lane, x2, x1, Imm(s.small[i][2]))
-		for _, rotation := range s.small[i][:2] {
-			g.Vector(s.right, lane, x3, x1, Imm(rotation))
-			g.Vector(s.left, lane, x4, x1, Imm(8*size-rotation))
+// extend replaces two words of the schedule by those that are 16 further on.
+func (s *sha2) extend(g *generator, i int) {
+	const xor3 = 0x96
+	g.Vector(PALIGNR, lane, x0, pair(i+5), pair(i+4), Imm(8))
+	g.accumulate(PADDQ, lane, x0, pair(i))
+	g.Vector(PALIGNR, lane, x1, pair(i+1), pair(i), Imm(8))
+	for j, w := range [...]Operand{x1, pair(i + 7)} {
+		g.Vector(s.right, lane, x2, w, Imm(s.small[j][2]))
+		for k, rotation := range s.small[j][:2] {
+			to, left := x3+Operand(k), Imm(8*int(s.word)-rotation)
+			if CPU.AVX >= 3 {
+				g.Vector(s.rotate, lane, to, w, left)
+			} else {
+				g.Vector(s.right, lane, to, w, Imm(rotation))
+				g.Vector(s.left, lane, x5, w, left)
+				g.accumulate(PXOR, lane, to, x5)
+			}
+		}
+		if CPU.AVX >= 3 {
+			g.Vector(PTERNLOGD, lane, x2, x3, x4, Imm(xor3))
+		} else {
 			g.accumulate(PXOR, lane, x2, x3, x4)
 		}
-		g.accumulate(s.add, lane, x0, x2)
+		g.Vector(PADDQ, lane, [...]Operand{x0, pair(i)}[j], x0, x2)
 	}
-	g.move(2*size, w.Plus(16*size), x0)
 }
 
 // round leaves the new a in h's register, and the new e in d's. Where two terms share no bits, it adds them apart.

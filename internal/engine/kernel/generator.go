@@ -43,18 +43,10 @@ type generator struct {
 	installed func(start raw.Address) // if not nil, runs when the code is in place
 }
 
-// widest returns the size of vector to use. The first processors with AVX-512, which lack VBMI, slow down for it.
-func widest() int {
-	if CPU.VBMI {
-		return 64
-	}
-	return min(CPU.VectorBytes(), 32)
-}
-
-// widestCrypto is widest for the instructions of AES and CLMUL.
+// widestCrypto returns the size of vector for the instructions of AES and CLMUL.
 func widestCrypto() int {
 	if CPU.VAES {
-		return widest()
+		return CPU.BulkBytes()
 	}
 	return lane
 }
@@ -224,9 +216,12 @@ func (g *generator) accumulate(in Instruction, size int, to Operand, others ...O
 // splat fills a vector with the low bytes of a general register.
 func (g *generator) splat(size int, w Width, to, from Operand) {
 	g.MoveBytes(8, to, from)
-	if CPU.AVX >= 2 {
+	switch {
+	case CPU.AVX >= 2:
 		g.Vector([...]Instruction{W8: PBROADCASTB, W16: PBROADCASTW, W32: PBROADCASTD, W64: PBROADCASTQ}[w], size, to, to)
-	} else {
+	case w == W64:
+		g.accumulate(PUNPCKLQDQ, size, to, to)
+	default:
 		g.accumulate(PSHUFB, size, to, tabulate(lane, func(i int) byte { return byte(i % int(w)) }))
 	}
 }

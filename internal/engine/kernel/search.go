@@ -18,7 +18,7 @@ type search struct {
 }
 
 func (g *generator) search(s search) {
-	least, most := lane>>s.shift, widest()
+	least, most := lane>>s.shift, CPU.BulkBytes()
 	if s.offHeap {
 		least /= 2
 	}

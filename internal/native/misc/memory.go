@@ -48,28 +48,6 @@ func guarded(access func()) (err error) {
 	return nil
 }
 
-func setMemory(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
-	to, n, value := readAddress(a.Skip(1)), int(a.Long()), byte(a.Int())
-	return thread.Void, guarded(func() { fill(raw.Bytes(to, n), value) })
-}
-
-func fill(b []byte, value byte) {
-	if value == 0 || len(b) == 0 {
-		clear(b)
-		return
-	}
-	const block = 16 * raw.KiB // what is copied from stays in the cache
-	b[0] = value
-	for done := 1; done < len(b); {
-		done += copy(b[done:], b[:min(done, block)])
-	}
-}
-
-func copyMemory(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
-	from, to, n := readAddress(a.Skip(1)), readAddress(a), int(a.Long())
-	return thread.Void, guarded(func() { copy(raw.Bytes(to, n), raw.Bytes(from, n)) })
-}
-
 func copySwapMemory(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 	from, to, n, size := readAddress(a.Skip(1)), readAddress(a), int(a.Long()), int(a.Long())
 	return thread.Void, guarded(func() { copySwapped(raw.Bytes(to, n), raw.Bytes(from, n), size) })

@@ -1,27 +1,13 @@
 package misc
 
 import (
-	"bytes"
 	"os"
-	"slices"
 	"syscall"
 	"testing"
 
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
-
-func TestFill(t *testing.T) {
-	for _, n := range []int{0, 1, 2, 7, 16*raw.KiB + 1, 100_000} {
-		for _, value := range []byte{0, 0xa5} {
-			b := bytes.Repeat([]byte{1}, n+2)
-			fill(b[1:n+1], value)
-			if want := slices.Concat([]byte{1}, bytes.Repeat([]byte{value}, n), []byte{1}); !bytes.Equal(b, want) {
-				t.Errorf("filling %d bytes with %#x gave other bytes", n, value)
-			}
-		}
-	}
-}
 
 func TestCopySwappedOverlapping(t *testing.T) {
 	for _, c := range []struct {
@@ -50,7 +36,7 @@ func TestTruncatedMappingIsInternalError(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = syscall.Munmap(mapping) }()
-	for _, access := range []func(){func() { fill(mapping, 0) }, func() { copy(make([]byte, 100), mapping) }} {
+	for _, access := range []func(){func() { clear(mapping) }, func() { copy(make([]byte, 100), mapping) }} {
 		if e, ok := guarded(access).(*throw.Error); !ok || e.Class != throw.Internal {
 			t.Errorf("got %v, want an InternalError", e)
 		}

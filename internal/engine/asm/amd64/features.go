@@ -51,6 +51,15 @@ func Detect(maxAVX int) Features {
 // VectorBytes returns the size of the widest register that works on integers.
 func (f Features) VectorBytes() int { return 16 << max(f.AVX-1, 0) }
 
+// BulkBytes returns the size of vector that pays in a short run of code. The first processors with AVX-512, which
+// lack VBMI, lower their clock for it.
+func (f Features) BulkBytes() int {
+	if f.VBMI {
+		return 64
+	}
+	return min(f.VectorBytes(), 32)
+}
+
 // Supports reports whether a vector instruction exists in a size. Those of AES, CLMUL, SHA, VBMI and IFMA also need
 // their own feature.
 func (f Features) Supports(in Instruction, size int) bool {
