@@ -97,11 +97,19 @@ func (t *tool) parse(args []string, home string, getenv func(string) string, fea
 	if t.habits&expandsWildcards != 0 {
 		expandClassPaths(own)
 	}
+	if t.name == "jshell" && !slices.ContainsFunc(own, choosesExecution) {
+		own = slices.Insert(own, 0, "--execution=local") // its default drives a second VM through a debugger
+	}
 	p.rest = slices.Concat(p.rest, []string{"-m", t.main}, own)
 	if err := p.parseExpanded(); err != nil {
 		return nil, err
 	}
 	return &p.Command, nil
+}
+
+// choosesExecution recognises jshell's --execution, which may be shortened or have one dash.
+func choosesExecution(argument string) bool {
+	return strings.HasPrefix(argument, "--ex") || strings.HasPrefix(argument, "-ex")
 }
 
 // expandClassPaths expands the wildcards in the value of each class path option.

@@ -21,6 +21,8 @@ run() {
     printf -- '-d "out put"\r\nUse.java\r\n' > options
     JDK_JAVA_OPTIONS=-Xwrong "$jdk/bin/javac" -cp 'lib/*' @options -J-Xss2m
     CLASSPATH='lib/*' "$jdk/bin/javap" Spawn 'out put/Use.class'
+    printf 'System.out.println(6 * 7)\n/exit\n' > snippets
+    "$jdk/bin/jshell" -J-Djava.util.prefs.userRoot=. --no-startup snippets
     echo --version > version
     "$jdk/bin/jimage" @version
     "$jdk/bin/jar" -J 2>&1 || echo "exit $?"
