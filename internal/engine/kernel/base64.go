@@ -180,9 +180,7 @@ func (g *generator) joinDigits(size int, v Operand) {
 	g.accumulate(PMADDWD, size, v, repeated[uint16](1<<12, 1))
 }
 
-// wide is the size of the vectors of VBMI, whose shuffles can index a whole alphabet.
-const wide = 64
-
+// encodeWide and decodeWide use the shuffles of VBMI, which can index a whole alphabet.
 func (g *generator) encodeWide(alphabet string) {
 	g.move(wide, x1, tabulate(wide, func(i int) byte { return wide/4 + spreadGroup(i) }))
 	g.move(wide, x2, repeated[byte](10, 4, 22, 16, 42, 36, 54, 48)) // where each digit starts in its 64 bits

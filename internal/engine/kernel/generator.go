@@ -35,6 +35,9 @@ const (
 // lane is the size of the smallest vector. Most instructions treat a wider one as several of these.
 const lane = 16
 
+// wide is the size of a vector of AVX-512.
+const wide = 64
+
 type generator struct {
 	*Macro
 	method    *meta.Method

@@ -1,5 +1,5 @@
-// Package kernel generates machine code for the library's bulk routines: strings, arrays, checksums, digests, AES,
-// Base64, BigInteger and Math. A kernel is its method's Entry in every tier.
+// Package kernel generates machine code for the library's bulk routines: strings, arrays, sorts, checksums, digests,
+// AES, Base64, BigInteger and Math. A kernel is its method's Entry in every tier.
 //
 // It imports asm, stub and lang. A kernel follows the convention of Java calls, in which ints and references are
 // zero-extended. It has no frame, never polls and never throws: it first checks its arguments, and leaves any that it
@@ -28,6 +28,7 @@ type needs uint8
 const (
 	sse4 needs = 1 << iota
 	avx2       // with BMI1 and BMI2, and so with MOVBE
+	avx512
 	adx
 	aes
 	clmul
@@ -35,7 +36,7 @@ const (
 )
 
 func available() (all needs) {
-	for i, has := range [...]bool{CPU.SSE41, CPU.AVX >= 2 && CPU.BMI1 && CPU.BMI2, CPU.ADX, CPU.AES, CPU.CLMUL, CPU.SHA} {
+	for i, has := range [...]bool{CPU.SSE41, CPU.AVX >= 2 && CPU.BMI1 && CPU.BMI2, CPU.AVX >= 3, CPU.ADX, CPU.AES, CPU.CLMUL, CPU.SHA} {
 		if has {
 			all |= 1 << i
 		}

@@ -69,6 +69,12 @@ var table = [...]struct {
 		{"hashCode([S)I", avx2, hashCode(classfile.Short, 0, 1)},
 		{"hashCode([I)I", avx2, hashCode(classfile.Int, 0, 1)},
 	}},
+	{"java/util/DualPivotQuicksort", []kernel{
+		{"sort(Ljava/util/DualPivotQuicksort$Sorter;[IIII)V", avx2 | avx512, ints.sort},
+		{"sort(Ljava/util/DualPivotQuicksort$Sorter;[JIII)V", avx2 | avx512, longs.sort},
+		{"sort(Ljava/util/DualPivotQuicksort$Sorter;[FIII)V", avx2 | avx512, floats.sort},
+		{"sort(Ljava/util/DualPivotQuicksort$Sorter;[DIII)V", avx2 | avx512, doubles.sort},
+	}},
 	{"jdk/internal/misc/Unsafe", []kernel{
 		{"setMemory0(Ljava/lang/Object;JJB)V", 0, setMemory},
 		{"copyMemory0(Ljava/lang/Object;JLjava/lang/Object;JJ)V", 0, copyMemory},

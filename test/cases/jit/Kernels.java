@@ -217,6 +217,34 @@ public class Kernels {
         }
     }
 
+    static void sorts(int size) {
+        int length = size == 1499 ? 70_000 : size, from = below(Math.min(size, 3)), to = length - below(Math.min(size - from, 3));
+        for (int shape = 0; shape < (length > size ? 2 : 5); shape++) {
+            int[] i = new int[length];
+            long[] l = new long[length];
+            float[] f = new float[length];
+            double[] d = new double[length];
+            for (int k = 0; k < length; k++) {
+                l[k] = switch (shape) {
+                    case 0 -> random.nextLong();
+                    case 1 -> below(5) - 2;
+                    case 2 -> k < length / 2 ? k : below(length);
+                    case 3 -> k % 7;
+                    default -> (long) EDGES[below(EDGES.length)];
+                };
+                d[k] = shape == 4 ? EDGES[below(EDGES.length)] : l[k];
+                i[k] = shape == 4 ? (int) d[k] : (int) l[k];
+                f[k] = (float) d[k];
+            }
+            if (shape == 1) Arrays.parallelSort(i, from, to);
+            else Arrays.sort(i, from, to);
+            Arrays.sort(l, from, to);
+            Arrays.sort(f, from, to);
+            Arrays.sort(d, from, to);
+            for (int h : new int[] {Arrays.hashCode(i), Arrays.hashCode(l), Arrays.hashCode(f), Arrays.hashCode(d)}) mix(h);
+        }
+    }
+
     static void memory(int size) throws Exception {
         Field field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
         field.setAccessible(true);
@@ -363,6 +391,7 @@ public class Kernels {
         section("strings", Kernels::strings);
         section("encodings", Kernels::encodings);
         section("arrays", Kernels::arrays);
+        section("sorts", Kernels::sorts);
         section("memory", Kernels::memory);
         section("checksums", Kernels::checksums);
         section("digests", Kernels::digests);

@@ -33,6 +33,8 @@ const (
 	// Moves. Those that end in Out write to memory or to a general register.
 	MOVUPS      = x0F | 0x10
 	MOVUPSOut   = x0F | 0x11 | toRM
+	MOVUPD      = p66 | x0F | 0x10 | evexW1
+	MOVUPDOut   = p66 | x0F | 0x11 | evexW1 | toRM
 	MOVDQU8     = pF2 | x0F | 0x6f | evexOnly
 	MOVDQU8Out  = pF2 | x0F | 0x7f | evexOnly | toRM
 	MOVDQU16    = pF2 | x0F | 0x6f | evexOnly | w1
@@ -151,6 +153,8 @@ const (
 	PCMPGTQ  = p66 | x0F38 | 0x37 | evexW1 | toMask
 	CMPPS    = x0F | 0xc2 | toMask
 	CMPPD    = p66 | x0F | 0xc2 | evexW1 | toMask
+	PCMPD    = p66 | x0F3A | 0x1f | evexOnly | toMask
+	PCMPQ    = p66 | x0F3A | 0x1f | w1 | evexOnly | toMask
 	PCMPUB   = p66 | x0F3A | 0x3e | evexOnly | toMask
 	PCMPUW   = p66 | x0F3A | 0x3e | w1 | evexOnly | toMask
 	PTESTMB  = p66 | x0F38 | 0x26 | evexOnly | toMask
@@ -213,6 +217,8 @@ const (
 	PERMB         = p66 | x0F38 | 0x8d | evexOnly
 	PERMI2B       = p66 | x0F38 | 0x75 | evexOnly
 	PMULTISHIFTQB = p66 | x0F38 | 0x83 | w1 | evexOnly
+	PCOMPRESSD    = p66 | x0F38 | 0x8b | evexOnly | toRM
+	PCOMPRESSQ    = p66 | x0F38 | 0x8b | w1 | evexOnly | toRM
 	ALIGNQ        = p66 | x0F3A | 0x03 | w1 | evexOnly
 
 	// Floating point. The minima and maxima return their right operand for NaN and for two zeros, unlike Java's.

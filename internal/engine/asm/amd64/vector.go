@@ -7,7 +7,7 @@ const (
 	isZeroing Operand = 1 << 23
 )
 
-// K returns a mask register of AVX-512, from 1 to 7.
+// K returns a mask register of AVX-512, from 1 to 7. As a limit on an instruction, number 0 means all elements.
 func K(n int) Operand { return isMask | Operand(n) }
 
 // Merging makes the extra operand that limits an instruction to the elements in a mask. The others keep their values.
