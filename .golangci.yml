@@ -19,6 +19,9 @@ linters:
     staticcheck:
       # ST1005 is off because error texts are java's, with their capitals and full stops.
       checks: [all, -ST1003, -ST1005, -ST1016, -ST1020, -ST1021, -ST1022, -QF*]
+      dot-import-whitelist:
+        - github.com/kopi-jvm/kopi/internal/engine/asm
+        - github.com/kopi-jvm/kopi/internal/engine/asm/amd64
   exclusions:
     presets: [std-error-handling]
 
