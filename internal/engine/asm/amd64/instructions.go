@@ -192,7 +192,7 @@ const (
 	PACKUSDW = p66 | x0F38 | 0x2b
 
 	// Shuffles within lanes.
-	PSHUFB     = p66 | x0F38 | 0x00
+	PSHUFB     = p66 | x0F38 // its opcode is 0
 	PSHUFD     = p66 | x0F | 0x70
 	PSHUFLW    = pF2 | x0F | 0x70
 	SHUFPS     = x0F | 0xc6
@@ -213,7 +213,7 @@ const (
 	INSERTI64X4   = p66 | x0F3A | 0x3a | w1 | evexOnly | only64
 	PERM2I128     = p66 | x0F3A | 0x46 | noEVEX | needsAVX2 | not16
 	PERMD         = p66 | x0F38 | 0x36 | needsAVX2 | not16
-	PERMQ         = p66 | x0F3A | 0x00 | w1 | needsAVX2 | not16
+	PERMQ         = p66 | x0F3A | w1 | needsAVX2 | not16 // its opcode is 0
 	PERMB         = p66 | x0F38 | 0x8d | evexOnly
 	PERMI2B       = p66 | x0F38 | 0x75 | evexOnly
 	PMULTISHIFTQB = p66 | x0F38 | 0x83 | w1 | evexOnly
