@@ -44,7 +44,8 @@ type Options struct {
 	Assertions                       []Assertion // in order, so a later one wins
 	UserAssertions, SystemAssertions bool
 
-	EnablePreview, VerboseClass, VerboseGC bool
+	EnablePreview bool
+	Logs          []*Log
 
 	Mode              Mode
 	Client            bool
@@ -59,6 +60,13 @@ type Options struct {
 	SurvivorRatio, NewRatio, MaxTenuringThreshold, SoftRefLRUPolicyMSPerMB int
 	MaxRAMPercentage, InitialRAMPercentage                                 float64
 	DisableExplicitGC, ExitOnOutOfMemoryError, Finalization                bool
+
+	Collectors
+	// These are 0 unless given, which leaves the choice to the collector.
+	ParallelGCThreads, ConcGCThreads, MaxGCPauseMillis, GCTimeRatio int
+	G1HeapRegionSize                                                uint64
+
+	CMSInitiatingOccupancyFraction, InitiatingHeapOccupancyPercent int
 
 	ActiveProcessorCount                   int // -1 unless given
 	UseContainerSupport, ReduceSignalUsage bool
@@ -99,6 +107,8 @@ func Default() *Options {
 		SoftRefLRUPolicyMSPerMB:            1000,
 		MaxRAMPercentage:                   25,
 		InitialRAMPercentage:               1.5625,
+		CMSInitiatingOccupancyFraction:     -1,
+		InitiatingHeapOccupancyPercent:     45,
 		Finalization:                       true,
 		ActiveProcessorCount:               -1,
 		UseContainerSupport:                true,
@@ -134,7 +144,8 @@ type parser struct {
 	argument           string          // the one being parsed
 	counts             map[string]int  // how many properties of each numbered family exist
 	noticed            map[string]bool // the set of Notices
-	printGC, gcLogFile bool            // the older ways to ask for a log of collections, and to send it to a file
+	printGC            bool            // the older way to ask for a log of collections,
+	gcLogFile          string          // and to send it to a file
 }
 
 // Parse reads the options for a VM that runs the class library of a feature version, such as 21.
@@ -201,9 +212,7 @@ func (p *parser) finish() error {
 	if p.TieredStopAtLevel == 0 || p.given["UseCompiler"] == "false" {
 		p.Mode = Interpreted
 	}
-	if (p.printGC || p.given["PrintGC"] == "true" || p.given["PrintGCDetails"] == "true") && !p.gcLogFile {
-		p.VerboseGC = true
-	}
+	p.mapOldLogs()
 	if p.given["AlwaysTenure"] == "true" {
 		p.MaxTenuringThreshold = 0
 	}
@@ -211,17 +220,12 @@ func (p *parser) finish() error {
 	if p.ThreadStackSize == 0 {
 		p.ThreadStackSize = defaultStackSize
 	}
-	collectors := 0
-	for _, name := range [...]string{"UseSerialGC", "UseParallelGC", "UseG1GC", "UseZGC", "UseShenandoahGC", "UseEpsilonGC"} {
-		if p.given[name] == "true" {
-			collectors++
-		}
+	if err := p.chooseCollector(); err != nil {
+		return err
 	}
 	switch {
 	case p.ThreadStackSize < minStackSize:
 		return fmt.Errorf("The Java thread stack size specified is too small. Specify at least %dk", minStackSize>>10)
-	case collectors > 1:
-		return InitializationError("Multiple garbage collectors selected")
 	case p.MaxHeapSize != 0 && p.InitialHeapSize > p.MaxHeapSize:
 		return InitializationError("Initial heap size set to a larger value than the maximum heap size")
 	case p.MaxHeapSize != 0 && p.MaxHeapSize < 2<<20:

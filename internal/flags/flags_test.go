@@ -53,20 +53,14 @@ func TestEffects(t *testing.T) {
 			o.Notices = []string{"Warning: Ignoring -Djdk.module.addopens.0; the name is reserved for the module options"}
 		},
 		"-XX:+UseZGC -XX:PermSize=1m -XX:+UseZGC": func(o *Options) {
-			o.Notices = []string{"Warning: Ignoring option UseZGC; Kopi uses the Serial collector", "Warning: Ignoring option PermSize; Java no longer has it"}
+			o.Notices = []string{"Warning: Ignoring option UseZGC; G1 is Kopi's collector for short pauses", "Warning: Ignoring option PermSize; Java no longer has it"}
 		},
-		"-Xlog:gc*,class+load=info": func(o *Options) { o.VerboseGC, o.VerboseClass = true, true },
-		"-XX:+PrintGCDetails":       func(o *Options) { o.VerboseGC = true },
-		"-Xlog:gc*:file=gc.log": func(o *Options) {
-			o.Notices = []string{"Warning: Ignoring option -Xlog:gc*:file=gc.log; Kopi logs only to standard output"}
-		},
-		"-verbose:class -Xlog:disable -Xlog:all=warning:stderr -Xlog:gc+heap -Xlog:class": func(*Options) {},
-		"-XX:+UseSerialGC -XX:-UseG1GC -XX:MaxGCPauseMillis=9 -Xshare:off -Xss0":          func(*Options) {},
-		"-Xabsent -XX:+Absent -XX:+IgnoreUnrecognizedVMOptions":                           func(*Options) {},
+		"-verbose:class -Xlog:disable -Xlog:async -Xshare:off -Xss0": func(*Options) {},
+		"-Xabsent -XX:+Absent -XX:+IgnoreUnrecognizedVMOptions":      func(*Options) {},
 	} {
 		want := Default()
 		change(want)
-		if diff := cmp.Diff(want, mustParse(t, line), cmpopts.IgnoreFields(Options{}, "Arguments", "given")); diff != "" {
+		if diff := cmp.Diff(want, mustParse(t, line), cmpopts.IgnoreFields(Options{}, "Arguments", "given", "Collectors")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", line, diff)
 		}
 	}
@@ -134,7 +128,7 @@ func TestLookup(t *testing.T) {
 	o := mustParse(t, "-Xmx64m -XX:+UseG1GC -XX:HeapDumpPath=a -XX:MaxTenuringThreshold=16")
 	for _, want := range []Flag{
 		{"MaxHeapSize", Size, "67108864", true}, {"ThreadStackSize", Int, "1024", false}, {"MaxTenuringThreshold", Int, "15", true},
-		{"UseG1GC", Bool, "false", true}, {"UseCompressedOops", Bool, "true", false}, {"HeapDumpPath", String, "a", true}, {"UseNUMA", Bool, "false", false},
+		{"UseG1GC", Bool, "true", true}, {"UseCompressedOops", Bool, "true", false}, {"HeapDumpPath", String, "a", true}, {"UseNUMA", Bool, "false", false},
 	} {
 		if got, _ := o.Lookup(want.Name); got != want {
 			t.Errorf("got %v, want %v", got, want)

@@ -38,17 +38,14 @@ func hotSpotKind(name string) Kind {
 type fact struct{ name, value, reason string }
 
 const (
-	onlySerial = "Kopi uses the Serial collector"
+	onlyG1     = "G1 is Kopi's collector for short pauses"
 	noCommands = "Kopi runs no command when it fails"
 )
 
 var facts = []fact{
-	{"UseSerialGC", "true", onlySerial},
-	{"UseParallelGC", "false", onlySerial},
-	{"UseG1GC", "false", onlySerial},
-	{"UseZGC", "false", onlySerial},
-	{"UseShenandoahGC", "false", onlySerial},
-	{"UseEpsilonGC", "false", onlySerial},
+	{"UseZGC", "false", onlyG1},
+	{"UseShenandoahGC", "false", onlyG1},
+	{"UseEpsilonGC", "false", "Kopi always collects"},
 	{"UseCompressedOops", "true", "Kopi's references always have 32 bits"},
 	{"ObjectAlignmentInBytes", "8", "Kopi always aligns objects to 8 bytes"},
 	{"UseCompressedClassPointers", "true", ""},

@@ -29,7 +29,7 @@ var options = []option{
 	{Standard, []string{"-da:", "-disableassertions:"}, "NAME", 0, "Disable assertions in a class or package.", assertIn(false)},
 	{Standard, []string{"-esa", "-enablesystemassertions"}, "", 0, "Enable assertions in the JDK's classes.", do(func(p *parser) { p.SystemAssertions = true })},
 	{Standard, []string{"-dsa", "-disablesystemassertions"}, "", 0, "Disable assertions in the JDK's classes.", do(func(p *parser) { p.SystemAssertions = false })},
-	{Standard, []string{"-verbose", "-verbose:class"}, "", 0, "Print each class as it is loaded.", do(func(p *parser) { p.VerboseClass = true })},
+	{Standard, []string{"-verbose", "-verbose:class"}, "", 0, "Print each class as it is loaded.", do(func(p *parser) { p.logTo("").add("class+load", true) })},
 	{Standard, []string{"-verbose:gc"}, "", 0, "Print each garbage collection.", do(func(p *parser) { p.printGC = true })},
 	{Standard, []string{"-javaagent:"}, "JAR[=OPTIONS]", 0, "Load a java.lang.instrument agent.", (*parser).addAgent},
 	{Standard, []string{"--enable-preview"}, "", 0, "Allow classes that use the JDK's preview features.", do(func(p *parser) { p.EnablePreview = true })},
@@ -61,7 +61,8 @@ var options = []option{
 	{Extra, []string{"-Xverify:remote"}, "", 0, "Verify the classes from outside the JDK. This is the default.", flagsOf("+BytecodeVerificationRemote", "-BytecodeVerificationLocal")},
 	{Extra, []string{"-Xverify:none"}, "", 0, "Verify no class.", flagsOf("-BytecodeVerificationRemote", "-BytecodeVerificationLocal")},
 	{Extra, []string{"-Xlog"}, "", 0, "The same as -Xlog:all.", (*parser).selectLogs},
-	{Extra, []string{"-Xlog:"}, "TAGS[:OUTPUT]", 0, "Print the logs gc and class+load on standard output. Other tags and outputs have no effect.", (*parser).selectLogs},
+	{Extra, []string{"-Xlog:"}, "TAGS[:OUTPUT[:DECORATORS]]", 0, "Write the logs gc, gc* and class+load to stdout, stderr or a file. Other tags have no effect.", (*parser).selectLogs},
+	{Extra, []string{"-Xloggc:"}, "FILE", 0, "The same as -Xlog:gc:FILE, or as -Xlog:gc*:FILE with -XX:+PrintGCDetails.", func(p *parser, file string) error { p.gcLogFile = file; return nil }},
 	{Extra, []string{"--finalization="}, "MODE", 18, "Whether finalizers run: enabled or disabled.", (*parser).finalization},
 	{Extra, []string{"--sun-misc-unsafe-memory-access="}, "MODE", 23, "What the memory methods of sun.misc.Unsafe get: allow, warn, debug or deny.", (*parser).unsafeAccess},
 
@@ -69,7 +70,6 @@ var options = []option{
 	{Ignored, []string{"-Xbatch", "-Xnoclassgc", "-Xcheck:jni", "-Xdebug", "-Xnoagent", "-Xfuture", "-native"}, "", 0, "These tune or check HotSpot.", ignore},
 	{Ignored, []string{"-Xminf", "-Xmaxf"}, "FRACTION", 0, "Kopi has its own rule for resizing the heap.", ignore},
 	{Ignored, []string{"-verbose:"}, "TOPIC", 0, "Only class and gc print anything.", ignore},
-	{Ignored, []string{"-Xloggc:"}, "FILE", 0, "The file isn't written, and a notice says so.", do(func(p *parser) { p.gcLogFile = true; p.warnLogOutput() })},
 	{Ignored, []string{"--illegal-access="}, "MODE", 0, "Java 17 removed it. Gets a notice.", do(func(p *parser) { p.warnRemoved(p.argument) })},
 	{Ignored, []string{"-Xprof", "-Xincgc"}, "", 0, "Java removed them. Each gets a notice.", do(func(p *parser) { p.warnRemoved(p.argument) })},
 

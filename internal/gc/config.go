@@ -5,30 +5,39 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
-	"github.com/kopi-jvm/kopi/internal/gc/serial"
+	"github.com/kopi-jvm/kopi/internal/gc/plan"
 	"github.com/kopi-jvm/kopi/internal/gc/sizing"
-	"github.com/kopi-jvm/kopi/internal/gc/space"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
 // Config holds the user's choices, under the names of their flags. Zero means the default everywhere.
 type Config struct {
-	Memory uint64 // of the machine or container
+	Collector  *Collector
+	Memory     uint64 // of the machine or container
+	Processors int
 
 	InitialHeapSize, MaxHeapSize           uint64
 	NewSize, MaxNewSize                    uint64
 	PretenureSizeThreshold                 uint64
 	MaxRAMPercentage, InitialRAMPercentage float64
 	SurvivorRatio, NewRatio                int
-	// These two take ExplicitZero for a user's 0.
-	MaxTenuringThreshold, SoftRefLRUPolicyMSPerMB int
+	ParallelGCThreads, ConcGCThreads       int
+	MaxGCPauseMillis                       int
+	G1HeapRegionSize                       uint64
+	// These take ExplicitZero for a user's 0. The last is CMSInitiatingOccupancyFraction or InitiatingHeapOccupancyPercent.
+	MaxTenuringThreshold, SoftRefLRUPolicyMSPerMB, GCTimeRatio, OccupancyPercent int
 
 	// Verify checks the heap before and after each collection, and poisons freed memory.
 	Verify bool
-	// Log, if set, is called after each collection, with the world still stopped.
+	// StopTheWorld runs a pause for a concurrent collector's own thread, as a caller of Collect would.
+	StopTheWorld func(pause func())
+	// Log, if set, is called after each pause, with the world still stopped.
 	Log func(Event)
+	// LogPhase, if set, is called on a concurrent collector's own thread.
+	LogPhase func(Phase)
 }
 
 // ExplicitZero stands for 0 in the settings where 0 is a valid choice but not the default.
@@ -42,15 +51,15 @@ const (
 	defaultNewRatio      = 2
 	defaultSurvivorRatio = 8
 	defaultSoftMillis    = 1000
+	defaultG1PauseMillis = 50
+	mostThreads          = 256
 
 	smallestMaxHeap     = 2 * raw.MiB
 	smallestInitialHeap = raw.MiB
 	granule             = 64 * raw.KiB
 	smallestYoung       = 3 * granule
 
-	// addressSpace holds the whole heap's size for the old generation, and the young generation's besides.
-	addressSpace = int(raw.HeapLimit-raw.NearLimit) - space.Padding
-	largestHeap  = addressSpace - 512*raw.MiB
+	largestHeap = plan.AddressSpace - 512*raw.MiB
 )
 
 func (c Config) check() error {
@@ -73,6 +82,10 @@ func (c Config) check() error {
 		return fmt.Errorf("MaxTenuringThreshold of %d is invalid: it must be between 0 and %d", c.MaxTenuringThreshold, object.MaxAge)
 	case c.SoftRefLRUPolicyMSPerMB < ExplicitZero:
 		return errors.New("SoftRefLRUPolicyMSPerMB can't be negative")
+	case c.OccupancyPercent < ExplicitZero || c.OccupancyPercent > 100:
+		return errors.New("the occupancy at which a concurrent cycle starts must be between 0 and 100")
+	case min(c.ParallelGCThreads, c.ConcGCThreads, c.MaxGCPauseMillis) < 0 || c.GCTimeRatio < ExplicitZero:
+		return errors.New("ParallelGCThreads, ConcGCThreads, MaxGCPauseMillis and GCTimeRatio can't be negative")
 	}
 	return nil
 }
@@ -80,15 +93,44 @@ func (c Config) check() error {
 func isPercentage(p float64) bool { return p >= 0 && p <= 100 }
 
 // options applies the defaults to a Config that has passed check.
-func (c Config) options() serial.Options {
-	return serial.Options{
+func (c Config) options() plan.Options {
+	o := plan.Options{
 		Limits:           c.limits(),
 		PretenureSize:    int(min(cmp.Or(c.PretenureSizeThreshold, math.MaxInt), math.MaxInt)),
 		MaxTenuringAge:   min(max(cmp.Or(c.MaxTenuringThreshold, object.MaxAge), 0), object.MaxAge),
 		SoftMillisPerMiB: int64(min(max(cmp.Or(c.SoftRefLRUPolicyMSPerMB, defaultSoftMillis), 0), math.MaxInt32)),
-		Verify:           c.Verify,
-		Log:              c.Log,
+		OccupancyPercent: -1, RegionSize: int(min(c.G1HeapRegionSize, raw.GiB)),
+		Verify: c.Verify, StopTheWorld: c.StopTheWorld, Log: c.Log, LogPhase: c.LogPhase,
 	}
+	o.Workers, o.ConcurrentWorkers = c.threads()
+	if c.OccupancyPercent != 0 {
+		o.OccupancyPercent = max(c.OccupancyPercent, 0)
+	}
+	if c.GCTimeRatio != 0 {
+		o.TimeShare = 1 / float64(1+max(c.GCTimeRatio, 0))
+	}
+	if o.PauseGoal = c.PauseGoal(); c.NewSize == 0 {
+		o.MinYoung = min(o.InitialYoung, defaultInitialHeap/(defaultNewRatio+1))
+	}
+	if o.LogPhase == nil {
+		o.LogPhase = func(Phase) {}
+	}
+	return o
+}
+
+// threads returns the most threads that work in a pause, and beside the program. Past eight processors, memory is the limit.
+func (c Config) threads() (parallel, concurrent int) {
+	n := max(c.Processors, 1)
+	parallel = min(cmp.Or(c.ParallelGCThreads, min(n, 8+(n-8)*5/8)), mostThreads)
+	return parallel, min(cmp.Or(c.ConcGCThreads, max((parallel+2)/4, 1)), mostThreads)
+}
+
+// PauseGoal returns how long a young or mixed pause should take at most, or 0.
+func (c Config) PauseGoal() time.Duration {
+	if c.Collector == G1 && c.MaxGCPauseMillis == 0 {
+		return defaultG1PauseMillis * time.Millisecond
+	}
+	return time.Duration(min(c.MaxGCPauseMillis, math.MaxInt32)) * time.Millisecond
 }
 
 // limits settles sizes that conflict in the order: maximum heap, initial heap, young generation.
@@ -107,7 +149,7 @@ func (c Config) limits() sizing.Limits {
 	initialHeap := clamp(cmp.Or(chosenInitial, defaultInitialHeap), smallestInitialHeap, maxHeap)
 
 	parts := cmp.Or(c.NewRatio, defaultNewRatio) + 1
-	maxYoung := clamp(max(cmp.Or(c.MaxNewSize, uint64(maxHeap/parts)), c.NewSize), smallestYoung, min(maxHeap-granule, addressSpace-maxHeap))
+	maxYoung := clamp(max(cmp.Or(c.MaxNewSize, uint64(maxHeap/parts)), c.NewSize), smallestYoung, min(maxHeap-granule, plan.AddressSpace-maxHeap))
 	initialYoung := clamp(cmp.Or(c.NewSize, uint64(initialHeap/parts)), smallestYoung, maxYoung)
 	maxOld := maxHeap - maxYoung
 	initialOld := initialHeap - initialYoung
@@ -115,8 +157,9 @@ func (c Config) limits() sizing.Limits {
 		initialOld = initialHeap - initialHeap/parts
 	}
 	initialOld = clamp(uint64(max(initialOld, 0)), granule, maxOld)
+	initialYoung = max(initialYoung, initialHeap-maxOld)
 	return sizing.Limits{
-		InitialYoung: max(initialYoung, initialHeap-maxOld), MaxYoung: maxYoung,
+		InitialYoung: initialYoung, MinYoung: initialYoung, MaxYoung: maxYoung,
 		InitialOld: initialOld, MaxOld: maxOld,
 		SurvivorRatio: cmp.Or(c.SurvivorRatio, defaultSurvivorRatio),
 		KeepInitial:   chosenInitial != 0,

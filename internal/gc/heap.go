@@ -1,18 +1,17 @@
 // Package gc is the Java heap as the rest of the VM sees it. It turns the user's settings into sizes, and picks the plan
 // that manages the heap.
 //
-// It imports only its own subpackages and internal/memory, and calls up through Host. It never stops threads or starts a
-// collection by itself: allocation fails, and the caller stops the world and asks for one.
+// It imports only its own subpackages and internal/memory, and calls up through Host. It never stops threads itself:
+// allocation fails, and the caller stops the world and asks for a collection. A concurrent cycle asks the caller to.
 package gc
 
 import (
-	"time"
+	"cmp"
 
-	"github.com/kopi-jvm/kopi/internal/gc/serial"
+	"github.com/kopi-jvm/kopi/internal/gc/plan"
 	"github.com/kopi-jvm/kopi/internal/gc/trace"
 	"github.com/kopi-jvm/kopi/internal/gc/usage"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
-	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
 type (
@@ -26,58 +25,30 @@ type (
 	Usage = usage.Usage
 	// Pool describes one part of the heap.
 	Pool = usage.Pool
-	// Event describes one collection.
+	// Event describes one pause.
 	Event = usage.Event
+	// Phase is the start or the end of a part of a concurrent cycle.
+	Phase = usage.Phase
 	// CollectorStats sums up the collections of one kind.
 	CollectorStats = usage.Collector
+	// Collector is one of the family.
+	Collector = plan.Collector
 )
 
-// Plan is what each collector provides. Sizes of objects are multiples of object.Alignment.
-//
-// For the methods that collect, the caller has stopped the world and dropped all TLABs, without filling them. Allocation
-// is safe for concurrent use outside a collection, and the queries are at any time.
-type Plan interface {
-	// NewTLAB returns between minimum and desired bytes of zeroed memory, or zeros when a collection is needed.
-	NewTLAB(minimum, desired int) (start, end raw.Address)
-	// MaxTLAB returns the largest object or TLAB that should go through a TLAB. A collection may change it.
-	MaxTLAB() int
-	// Allocate returns zeroed memory for exactly one object, or 0 when a collection is needed. The object may be old:
-	// the caller writes its header and length before the next safepoint, and stores references with barriers.
-	Allocate(size int) raw.Address
-	// CollectFor is Allocate after as much collection as it takes. Its 0 means OutOfMemoryError.
-	CollectFor(size int) raw.Address
-	// Collect runs one collection, which may be full even if that is not asked for.
-	Collect(full bool, cause string)
-	// CollectSoft runs a full collection that clears all soft references, as is due before any OutOfMemoryError.
-	CollectSoft(cause string)
-	// Collections counts collections, so that racing allocators can see that another thread has collected.
-	Collections() uint64
-
-	// Max is Runtime.maxMemory.
-	Max() uint64
-	// Committed is Runtime.totalMemory.
-	Committed() uint64
-	// Used counts objects and whole TLABs.
-	Used() uint64
-	// Pools returns the parts of the heap, under the names that tools know.
-	Pools() []Pool
-	// ResetPeak makes the present usage of one of Pools its peak.
-	ResetPeak(pool int)
-	// Collectors returns the figures of each kind of collection, the young one first.
-	Collectors() []CollectorStats
-	// LastFull returns when the last full collection ended, or the zero Time.
-	LastFull() time.Time
-	// Contains reports whether a lies in the heap's addresses.
-	Contains(a raw.Address) bool
-	// IsYoung reports whether an address of the heap lies in the young generation.
-	IsYoung(a raw.Address) bool
-	// Close unmaps the heap, which nothing may use afterwards.
-	Close() error
-}
+// The collectors. ParallelScavenge is Parallel with one thread for full collections, and SerialCMS is CMS with one for
+// all pauses.
+var (
+	Serial, ParNew, Parallel, ParallelScavenge = plan.Serial, plan.ParNew, plan.Parallel, plan.ParallelScavenge
+	CMS, SerialCMS, G1                         = plan.CMS, plan.SerialCMS, plan.G1
+)
 
 // Heap is the Java heap. Only one can be in use at a time, because object.Barrier is global.
+//
+// Sizes of objects are multiples of object.Alignment. For the methods that collect, the caller has stopped the world and
+// dropped all TLABs, without filling them. Allocation is safe for concurrent use outside a pause, and the queries are at
+// any time.
 type Heap struct {
-	Plan
+	*plan.Plan
 	host       Host
 	references trace.References
 }
@@ -88,11 +59,10 @@ func NewHeap(c Config, host Host) (*Heap, error) {
 		return nil, err
 	}
 	h := &Heap{host: host}
-	plan, err := serial.New(c.options(), host, &h.references)
-	if err != nil {
+	var err error
+	if h.Plan, err = plan.New(cmp.Or(c.Collector, Serial), c.options(), host, &h.references); err != nil {
 		return nil, err
 	}
-	h.Plan = plan
 	return h, nil
 }
 

@@ -274,7 +274,7 @@ func TestVerifyNamesTheFault(t *testing.T) {
 			defer func() {
 				err, _ := recover().(error)
 				c, ok := errors.AsType[*gc.Corruption](err)
-				if !ok || c.When != "before a young collection" || !strings.Contains(c.Where, test.where) || !strings.Contains(c.What, test.what) {
+				if !ok || c.When != "before Pause Young" || !strings.Contains(c.Where, test.where) || !strings.Contains(c.What, test.what) {
 					t.Errorf("got %v, want %q and %q", err, test.where, test.what)
 				}
 			}()

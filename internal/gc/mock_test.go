@@ -1,6 +1,7 @@
 package gc_test
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/kopi-jvm/kopi/internal/gc"
@@ -39,9 +40,11 @@ type vm struct {
 	arena       metaspace.Arena
 	roots, weak []object.Ref
 	domains     []domain
-	unloaded    []object.Domain // by the last full collection
+	unloaded    []object.Domain // by the last marking
 	clock       int64
 	top, end    raw.Address
+	pauses      chan func() // that a concurrent collector asks for
+	closed      chan struct{}
 
 	empty, pair, wide, bytes, array, mirror, loader *object.Layout
 	references                                      map[object.Shape]*object.Layout
@@ -53,6 +56,7 @@ func openVM(t fataler, c gc.Config) *vm {
 		t.Fatalf("%v", err)
 	}
 	v := &vm{t: t, roots: make([]object.Ref, 8), weak: make([]object.Ref, 4), domains: make([]domain, 4)}
+	v.pauses, v.closed, c.StopTheWorld = make(chan func()), make(chan struct{}), v.stopTheWorld
 	var err error
 	if v.Heap, err = gc.NewHeap(c, v); err != nil {
 		t.Fatalf("%v", err)
@@ -86,9 +90,29 @@ func newVM(t testing.TB, c gc.Config) *vm {
 }
 
 func (v *vm) close() {
-	v.arena.Release()
+	close(v.closed)
 	if err := v.Close(); err != nil {
 		v.t.Fatalf("%v", err)
+	}
+	v.arena.Release()
+}
+
+// stopTheWorld has the one Java thread run a pause when it next polls.
+func (v *vm) stopTheWorld(pause func()) {
+	done := make(chan struct{})
+	select {
+	case v.pauses <- func() { defer close(done); v.top, v.end = 0, 0; pause() }:
+		<-done
+	case <-v.closed:
+	}
+}
+
+func (v *vm) poll() {
+	select {
+	case pause := <-v.pauses:
+		pause()
+	default:
+		runtime.Gosched()
 	}
 }
 

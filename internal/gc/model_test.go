@@ -4,11 +4,13 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/kopi-jvm/kopi/internal/gc"
+	"github.com/kopi-jvm/kopi/internal/gc/gang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
@@ -35,38 +37,68 @@ type model struct {
 	weakNodes   []*node
 	domainNodes [][2]*node
 	roomy       bool // soft references in recent use are never cleared
+	fullOdds    int
+}
+
+var collectors = map[string]*gc.Collector{
+	"Serial": gc.Serial, "ParNew": gc.ParNew, "Parallel": gc.Parallel, "CMS": gc.CMS, "SerialCMS": gc.SerialCMS, "G1": gc.G1,
+}
+
+func TestMain(m *testing.M) {
+	gang.SetHeadStart(0)
+	m.Run()
 }
 
 func TestRandomGraphs(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		m := &model{random: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), nodes: []*node{nil}}
-		c := gc.Config{
-			MaxHeapSize:            rapid.SampledFrom([]uint64{2 * miB, 3 * miB, 256 * miB}).Draw(t, "max"),
-			InitialHeapSize:        miB,
-			MaxNewSize:             rapid.SampledFrom([]uint64{0, 256 * kiB, 2 * miB}).Draw(t, "young"),
-			SurvivorRatio:          rapid.SampledFrom([]int{0, 1, 1000}).Draw(t, "ratio"),
-			MaxTenuringThreshold:   rapid.SampledFrom([]int{0, gc.ExplicitZero, 2}).Draw(t, "tenuring"),
-			PretenureSizeThreshold: rapid.SampledFrom([]uint64{0, 32, 1000}).Draw(t, "pretenure"),
-			Verify:                 rapid.Bool().Draw(t, "verify"),
-			Log:                    m.check,
-		}
-		m.vm, m.roomy = openVM(t, c), c.MaxHeapSize > 3*miB
-		defer m.close()
-		m.roots = make([]object.Ref, 48)
-		m.rootNodes, m.weakNodes = make([]*node, len(m.roots)), make([]*node, len(m.weak))
-		m.domainNodes = make([][2]*node, len(m.domains))
-		for range 2500 {
-			m.step()
-		}
-		m.collect(true)
-	})
+	for name, collector := range collectors {
+		t.Run(name, func(t *testing.T) {
+			pauses := map[string]int{}
+			rapid.Check(t, func(t *rapid.T) { checkRandomGraph(t, collector, pauses) })
+			t.Log(pauses)
+			if strings.Contains(name, "CMS") && pauses["Pause Remark"] == 0 || name == "G1" && pauses["Pause Young (Mixed)"] == 0 {
+				t.Errorf("no concurrent cycle came to its end: %v", pauses)
+			}
+		})
+	}
+}
+
+func checkRandomGraph(t *rapid.T, collector *gc.Collector, pauses map[string]int) {
+	m := &model{random: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), nodes: []*node{nil}}
+	c := gc.Config{
+		Collector:              collector,
+		MaxHeapSize:            rapid.SampledFrom([]uint64{2 * miB, 3 * miB, 256 * miB}).Draw(t, "max"),
+		InitialHeapSize:        miB,
+		MaxNewSize:             rapid.SampledFrom([]uint64{0, 256 * kiB, 2 * miB}).Draw(t, "young"),
+		SurvivorRatio:          rapid.SampledFrom([]int{0, 1, 1000}).Draw(t, "ratio"),
+		MaxTenuringThreshold:   rapid.SampledFrom([]int{0, gc.ExplicitZero, 2}).Draw(t, "tenuring"),
+		PretenureSizeThreshold: rapid.SampledFrom([]uint64{0, 32, 1000}).Draw(t, "pretenure"),
+		ParallelGCThreads:      rapid.IntRange(1, 4).Draw(t, "threads"),
+		ConcGCThreads:          rapid.IntRange(1, 2).Draw(t, "concurrent threads"),
+		OccupancyPercent:       rapid.SampledFrom([]int{gc.ExplicitZero, 5, 0}).Draw(t, "occupancy"),
+		MaxGCPauseMillis:       rapid.IntRange(0, 1).Draw(t, "pause"),
+		G1HeapRegionSize:       16 * kiB,
+		Verify:                 rapid.Bool().Draw(t, "verify"),
+		Log:                    func(e gc.Event) { pauses[e.Name]++; m.check(e) },
+	}
+	m.vm, m.roomy = openVM(t, c), c.MaxHeapSize > 3*miB
+	defer m.close()
+	m.fullOdds = rapid.SampledFrom([]int{30, 1}).Draw(t, "odds against a full collection")
+	m.roots = make([]object.Ref, 48)
+	m.rootNodes, m.weakNodes = make([]*node, len(m.roots)), make([]*node, len(m.weak))
+	m.domainNodes = make([][2]*node, len(m.domains))
+	for range 2500 {
+		m.step()
+	}
+	m.collect(true)
 }
 
 func (m *model) step() {
 	i, j := m.random.IntN(len(m.roots)), m.random.IntN(len(m.roots))
 	r, n := m.roots[i], m.rootNodes[i]
 	d, k := 1+m.random.IntN(len(m.domains)-1), m.random.IntN(2)
-	switch op := m.random.IntN(200); {
+	switch op := m.random.IntN(204); {
+	case op >= 200:
+		m.poll()
 	case op < 70:
 		m.create(i, j, object.Domain(d))
 	case op < 150 && n != nil && len(n.slots) > 0:
@@ -87,7 +119,7 @@ func (m *model) step() {
 	case op < 197:
 		m.domains[d].active = m.random.IntN(4) == 0
 	default:
-		m.collect(op == 199)
+		m.collect(op == 199 && m.random.IntN(m.fullOdds) == 0)
 	}
 }
 
@@ -216,14 +248,14 @@ func (s reached) addDomain(d object.Domain, throughReferents bool) {
 	}
 }
 
-// check requires that a full collection finds exactly the dead, and that a young one finds none but the dead.
+// check requires that a full collection finds exactly the dead, and that any other pause finds none but the dead.
 func (m *model) check(e gc.Event) {
 	live := reached{m, map[*node]bool{}, map[object.Domain]bool{}}
 	for _, n := range m.rootNodes {
 		live.add(n, false)
 	}
 	for d := range object.Domain(len(m.domains)) {
-		if !e.Full || m.domains[d].active || d == object.Permanent {
+		if e.Collector == 0 || m.domains[d].active || d == object.Permanent {
 			live.addDomain(d, false)
 		}
 	}
@@ -241,6 +273,13 @@ func (m *model) check(e gc.Event) {
 	if e.Full {
 		m.checkExact(live)
 	}
+	for _, d := range m.unloaded {
+		if live.domains[d] {
+			m.t.Fatalf("domain %d is live, but was unloaded", d)
+		}
+		m.domainNodes[d] = [2]*node{}
+	}
+	m.unloaded = nil
 	places := map[*node]object.Ref{}
 	for i, n := range m.rootNodes {
 		m.compare(m.roots[i], n, places)
@@ -299,11 +338,8 @@ func (m *model) checkExact(live reached) {
 		m.t.Fatalf("%d bytes are used, but %d are live", m.Used(), size)
 	}
 	for d := range object.Domain(len(m.domains)) {
-		if slices.Contains(m.unloaded, d) == live.domains[d] {
-			m.t.Fatalf("domain %d: live %v, unloaded %v", d, live.domains[d], m.unloaded)
-		}
-		if !live.domains[d] {
-			m.domainNodes[d] = [2]*node{}
+		if !live.domains[d] && !slices.Contains(m.unloaded, d) {
+			m.t.Fatalf("domain %d is dead, but only %v were unloaded", d, m.unloaded)
 		}
 	}
 }

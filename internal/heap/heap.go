@@ -35,6 +35,7 @@ var (
 // Init makes the heap. With a stress interval N, every Nth allocation collects.
 func Init(config gc.Config, host gc.Host, interval int) (err error) {
 	stressInterval = uint64(interval)
+	config.StopTheWorld = pause
 	Java, err = gc.NewHeap(config, host)
 	return err
 }
@@ -60,7 +61,17 @@ func CollectSoft(t *thread.Thread, cause string) {
 	t.StopTheWorld(func() { collect(func() { Java.CollectSoft(cause) }) })
 }
 
+// pause runs a collection for a goroutine that is not a Java thread.
+func pause(run func()) { thread.StopAll(func() { retire(run) }) }
+
+// collect runs a collection that the program has called for.
 func collect(run func()) {
+	retire(run)
+	watchForIdleness()
+}
+
+// retire drops the TLABs for a collection, and wakes the handler of the references that it finds.
+func retire(run func()) {
 	for _, t := range thread.All() {
 		t.Allocated -= uint64(t.TLABEnd - t.TLABTop)
 		t.TLABTop, t.TLABEnd, t.TLABSize = 0, 0, t.TLABSize/2

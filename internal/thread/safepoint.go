@@ -71,6 +71,13 @@ func (t *Thread) StopTheWorld(f func()) {
 	t.stop(world.threads, f)
 }
 
+// StopAll is StopTheWorld for a goroutine that is not a Thread.
+func StopAll(f func()) {
+	world.Lock()
+	defer world.Unlock()
+	(*Thread)(nil).stop(world.threads, f)
+}
+
 // StopOne is StopTheWorld for one thread. find is called once no thread can start or end, and may return nil.
 func (t *Thread) StopOne(find func() *Thread, f func(*Thread)) {
 	t.Lock(&world.Mutex)

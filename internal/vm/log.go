@@ -2,42 +2,127 @@ package vm
 
 import (
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/flags"
 	"github.com/kopi-jvm/kopi/internal/gc"
+	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/native/management"
+	"github.com/kopi-jvm/kopi/internal/observe/logs"
 )
 
-// logLine prints in the format of HotSpot's unified logging, which tools parse.
-func logLine(tags, message string) {
-	fmt.Printf("[%.3fs][info][%s] %s\n", time.Since(config.Start).Seconds(), tags, message)
+var log *logs.Logs
+
+func openLogs(o *flags.Options) (err error) {
+	log, err = logs.Open(o.Logs, config.Start, map[string]*atomic.Bool{"gc": &management.VerboseGC, "class,load": &management.VerboseClass})
+	return err
 }
 
 func logClass(c *meta.Class, source string) {
-	if management.VerboseClass.Load() {
-		logLine("class,load", c.String()+" source: "+source)
+	if log.On("class,load") {
+		log.Printf(time.Now(), "class,load", "%s source: %s", c, source)
 	}
+}
+
+func logHeap(c gc.Config) {
+	now := time.Now()
+	log.Printf(now, "gc", "Using %s", c.Collector.Name)
+	if !log.On("gc,init") {
+		return
+	}
+	line := func(format string, value any) { log.Printf(now, "gc,init", format, value) }
+	line("CPUs: %[1]d total, %[1]d available", c.Processors)
+	line("Memory: %dM", c.Memory/raw.MiB)
+	if c.Collector == gc.G1 {
+		line("Heap Region Size: %s", exactSize(heap.Java.RegionSize()))
+	}
+	line("Heap Initial Capacity: %s", exactSize(int(heap.Java.Committed())))
+	line("Heap Max Capacity: %s", exactSize(int(heap.Java.Max())))
+	parallel, concurrent := heap.Java.Workers()
+	line("Parallel Workers: %d", parallel)
+	if concurrent > 0 {
+		line("Concurrent Workers: %d", concurrent)
+	}
+}
+
+func exactSize(size int) string {
+	if size%raw.MiB == 0 {
+		return fmt.Sprint(size/raw.MiB, "M")
+	}
+	return fmt.Sprint(size/raw.KiB, "K")
 }
 
 func collected(e gc.Event) {
 	management.Collected(e)
-	if management.VerboseGC.Load() {
-		logLine("gc", collectionSummary(e))
+	end := e.Start.Add(e.Duration)
+	log.Printf(e.Start, "gc,start", "GC(%d) %s", e.ID, pauseName(e))
+	if log.On("gc,heap") {
+		for _, line := range heapChanges(e, heap.Java.Collector(), uint64(heap.Java.RegionSize())) {
+			log.Printf(end, "gc,heap", "GC(%d) %s", e.ID, line)
+		}
 	}
+	if log.On("gc") {
+		log.Printf(end, "gc", "%s", collectionSummary(e))
+	}
+	log.Printf(end, "gc,cpu", "GC(%d) User=%.2fs Sys=%.2fs Real=%.2fs", e.ID, e.User.Seconds(), e.System.Seconds(), e.Duration.Seconds())
+}
+
+func pauseName(e gc.Event) string {
+	if e.Cause == "" {
+		return e.Name
+	}
+	return e.Name + " (" + e.Cause + ")"
 }
 
 func collectionSummary(e gc.Event) string {
-	kind := "Young"
-	if e.Full {
-		kind = "Full"
+	before, after := sum(e.Before), sum(e.After)
+	return fmt.Sprintf("GC(%d) %s %dM->%dM(%dM) %.3fms",
+		e.ID, pauseName(e), before.Used/raw.MiB, after.Used/raw.MiB, after.Committed/raw.MiB, e.Duration.Seconds()*1000)
+}
+
+func sum(pools []gc.Usage) (total gc.Usage) {
+	for _, u := range pools {
+		total.Used, total.Committed = total.Used+u.Used, total.Committed+u.Committed
 	}
-	var before, after, committed uint64
-	for i := range e.After {
-		before, after, committed = before+e.Before[i].Used, after+e.After[i].Used, committed+e.After[i].Committed
+	return total
+}
+
+// heapChanges describes the pools, which are Eden, the survivor space and the old generation.
+func heapChanges(e gc.Event, c *gc.Collector, regionSize uint64) []string {
+	if c == gc.G1 {
+		regions := func(size uint64) uint64 { return (size + regionSize - 1) / regionSize }
+		change := func(pool int) string {
+			return fmt.Sprint(regions(e.Before[pool].Used), "->", regions(e.After[pool].Used))
+		}
+		return []string{
+			fmt.Sprintf("Eden regions: %s(%d)", change(0), regions(e.After[0].Committed)),
+			fmt.Sprintf("Survivor regions: %s(%d)", change(1), regions(e.After[1].Committed)),
+			"Old regions: " + change(2),
+		}
 	}
-	return fmt.Sprintf("GC(%d) Pause %s (%s) %dM->%dM(%dM) %.3fms",
-		e.ID, kind, e.Cause, before/raw.MiB, after/raw.MiB, committed/raw.MiB, e.Duration.Seconds()*1000)
+	change := func(name string, first, end int) string {
+		before, after := sum(e.Before[first:end]), sum(e.After[first:end])
+		return fmt.Sprintf("%s: %dK(%dK)->%dK(%dK)", name, before.Used/raw.KiB, before.Committed/raw.KiB, after.Used/raw.KiB, after.Committed/raw.KiB)
+	}
+	return []string{change(c.Labels[0], 0, 2) + " " + change("Eden", 0, 1) + " " + change("From", 1, 2), change(c.Labels[1], 2, 3)}
+}
+
+func logPhase(p gc.Phase) {
+	tags := "gc"
+	if p.Detail {
+		tags = "gc,marking"
+	}
+	if !p.Ended {
+		log.Printf(p.Start, tags, "GC(%d) %s", p.ID, p.Name)
+		return
+	}
+	end := p.Start.Add(p.Duration)
+	if p.Aborted {
+		log.Printf(end, "gc,marking", "GC(%d) %s Abort", p.ID, p.Name)
+	}
+	log.Printf(end, tags, "GC(%d) %s %.3fms", p.ID, p.Name, p.Duration.Seconds()*1000)
 }

@@ -5,7 +5,6 @@
 package vm
 
 import (
-	"cmp"
 	"errors"
 	"strings"
 	"sync/atomic"
@@ -17,9 +16,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/exception"
 	"github.com/kopi-jvm/kopi/internal/flags"
-	"github.com/kopi-jvm/kopi/internal/gc"
 	"github.com/kopi-jvm/kopi/internal/heap"
-	"github.com/kopi-jvm/kopi/internal/host"
 	"github.com/kopi-jvm/kopi/internal/invoke"
 	"github.com/kopi-jvm/kopi/internal/jdk"
 	"github.com/kopi-jvm/kopi/internal/lang"
@@ -27,7 +24,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
 	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/native/jni"
-	"github.com/kopi-jvm/kopi/internal/native/management"
 	"github.com/kopi-jvm/kopi/internal/native/threads"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
@@ -88,42 +84,17 @@ func assemble(o *flags.Options) (*thread.Thread, error) {
 	if err := code.Init(int(o.ReservedCodeCacheSize)); err != nil {
 		return nil, err
 	}
-	if err := heap.Init(heapConfig(o), roots{}, o.GCStressInterval); err != nil {
+	if err := openLogs(o); err != nil {
 		return nil, err
 	}
-	management.VerboseGC.Store(o.VerboseGC)
-	management.VerboseClass.Store(o.VerboseClass)
-	if o.VerboseGC {
-		logLine("gc", "Using Serial")
+	if err := makeHeap(o); err != nil {
+		return nil, err
 	}
 	if err := engine.Init(engine.Hooks{BindNative: native.Bind, Constant: invoke.Constant, LinkCall: invoke.LinkCall}); err != nil {
 		return nil, err
 	}
 	jni.Init()
 	return thread.New(int(o.ThreadStackSize))
-}
-
-func heapConfig(o *flags.Options) gc.Config {
-	c := gc.Config{
-		Memory:          host.Memory(o),
-		InitialHeapSize: o.InitialHeapSize, MaxHeapSize: o.MaxHeapSize,
-		NewSize: o.NewSize, MaxNewSize: o.MaxNewSize,
-		SurvivorRatio: o.SurvivorRatio, NewRatio: o.NewRatio,
-		PretenureSizeThreshold:  o.PretenureSizeThreshold,
-		MaxTenuringThreshold:    cmp.Or(o.MaxTenuringThreshold, gc.ExplicitZero),
-		SoftRefLRUPolicyMSPerMB: cmp.Or(o.SoftRefLRUPolicyMSPerMB, gc.ExplicitZero),
-		Verify:                  o.VerifyAfterGC,
-		Log:                     collected,
-	}
-	// Unless the user chose a share of memory, the collector's own defaults give a smaller footprint.
-	defaults := flags.Default()
-	if o.MaxRAMPercentage != defaults.MaxRAMPercentage {
-		c.MaxRAMPercentage = o.MaxRAMPercentage
-	}
-	if o.InitialRAMPercentage != defaults.InitialRAMPercentage {
-		c.InitialRAMPercentage = o.InitialRAMPercentage
-	}
-	return c
 }
 
 // UncaughtError describes an exception that has gone to the main thread's uncaught exception handler.

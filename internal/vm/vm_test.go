@@ -10,7 +10,7 @@ import (
 
 func TestCollectionSummary(t *testing.T) {
 	got := collectionSummary(gc.Event{
-		ID: 3, Full: true, Cause: "System.gc()", Duration: 1500 * time.Microsecond,
+		ID: 3, Name: "Pause Full", Cause: "System.gc()", Duration: 1500 * time.Microsecond,
 		Before: []gc.Usage{{Used: 4 << 20}, {Used: 2 << 20}},
 		After:  []gc.Usage{{Committed: 5 << 20}, {Used: 3 << 20, Committed: 10 << 20}},
 	})

@@ -5,6 +5,7 @@
 package sizing
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
@@ -17,6 +18,20 @@ type Limits struct {
 	SurvivorRatio          int
 	// KeepInitial says that the user chose the initial size, whose pages are then never given back.
 	KeepInitial bool
+	// TimeShare, if set, is the share of the time that collections may take, whatever memory that costs.
+	TimeShare float64
+	// PauseGoal, if set, bounds the young generation by how long its collection takes, but not below MinYoung.
+	PauseGoal time.Duration
+	MinYoung  int
+}
+
+// Kept returns the bytes of each space whose pages are never given back.
+func (l Limits) Kept() (old, eden, survivor int) {
+	if !l.KeepInitial {
+		return 0, 0, 0
+	}
+	eden, survivor = l.Split(l.InitialYoung)
+	return l.InitialOld, eden, survivor
 }
 
 // Split divides a young generation into Eden and one of the two survivor spaces.
@@ -46,6 +61,16 @@ const (
 	// While the old generation takes much of the young one's room, young collections may cost this many full ones before
 	// another looks for garbage there. Nothing else would, if the program has let go and promotes no more.
 	squeezedPatience = 4
+	// The program is thrashing after this many full collections in a row that each take thrashingShare of the time, and
+	// leave less than 1/crampedPart of the heap free.
+	thrashingRun, thrashingShare, crampedPart = 5, 0.98, 16
+
+	// pauseShare is the part of the pause goal that a young collection aims for, since pauses vary.
+	pauseShare = 0.6
+	// hurriedPart is the part of its size that the young generation keeps while old regions are evacuated with it.
+	hurriedPart = 4
+	// A concurrent cycle starts when cyclePercent of the room for old objects is used, at the latest.
+	cyclePercent = 70
 )
 
 // Policy holds the sizes that the generations should have.
@@ -56,31 +81,66 @@ type Policy struct {
 	slack      float64
 	promotion  int // a moving average of the bytes promoted
 	patience   time.Duration
+	thrashed   int
+	hurried    bool
 }
 
 // NewPolicy starts at the initial sizes.
 func NewPolicy(l Limits) *Policy {
-	return &Policy{Limits: l, young: l.InitialYoung, old: l.InitialOld, slack: minSlack, youngShare: youngShare / 2}
+	if l.PauseGoal == 0 {
+		l.MinYoung = l.InitialYoung
+	}
+	p := &Policy{Limits: l, old: l.InitialOld}
+	p.Rest()
+	return p
 }
 
-// Old returns the capacity of the old generation.
-func (p *Policy) Old() int { return p.old }
+// Rest forgets what the program has needed so far.
+func (p *Policy) Rest() {
+	p.young, p.slack, p.youngShare, p.promotion = p.MinYoung, minSlack, cmp.Or(p.TimeShare, youngShare)/2, 0
+}
+
+// Hurry says whether young collections should come sooner, and leave most of the pause goal to old regions.
+func (p *Policy) Hurry(hurried bool) { p.hurried = hurried }
+
+func (p *Policy) presentYoung() int {
+	if p.hurried {
+		return max(wholePages(p.young/hurriedPart), p.MinYoung)
+	}
+	return p.young
+}
+
+// youngCapacity is Eden and one survivor space.
+func (p *Policy) youngCapacity(young int) int {
+	eden, survivor := p.Split(young)
+	return eden + survivor
+}
+
+// Old returns the capacity of the old generation. That includes what a pause goal has taken from the initial young one.
+func (p *Policy) Old() int {
+	return max(p.old, p.InitialOld+p.youngCapacity(p.InitialYoung)-p.youngCapacity(p.presentYoung()))
+}
+
+// Capacity returns the size of the whole heap.
+func (p *Policy) Capacity(oldUsed int) int {
+	return min(max(p.Old(), oldUsed)+p.youngCapacity(p.young), p.Usable())
+}
 
 // Young returns the capacities of Eden and of a survivor space, given what the old generation and the survivors hold.
 func (p *Policy) Young(oldUsed, survivorsUsed int) (eden, survivor int) {
-	maxEden, _ := p.Split(p.MaxYoung)
-	eden, survivor = p.Split(p.young)
-	room := p.Usable() - max(p.old, oldUsed)
+	maxEden, maxSurvivor := p.Split(p.MaxYoung)
+	eden, survivor = p.Split(p.presentYoung())
+	room := max(p.Usable()-max(p.Old(), oldUsed), 0)
 	if eden+survivor > room {
 		survivor = wholePages(room / (p.SurvivorRatio + 1))
 	}
-	return wholePages(min(eden, maxEden, room-max(survivor, survivorsUsed))), survivor
+	return wholePages(max(min(eden, maxEden, room-max(survivor, survivorsUsed)), 0)), min(survivor, maxSurvivor)
 }
 
 // WantsFull reports whether the old generation is due, mostly because the next promotion is not expected to fit.
 func (p *Policy) WantsFull(oldUsed, youngUsed int) bool {
 	squeezed := p.Usable()-p.old < p.young/2
-	return oldUsed+min(p.promotion, youngUsed) > p.old || squeezed && p.patience < 0
+	return oldUsed+min(p.promotion, youngUsed) > p.Old() || squeezed && p.patience < 0
 }
 
 // Fits reports whether the program can go on with this much live data.
@@ -96,10 +156,26 @@ func (c Cost) share() float64 { return float64(c.Pause) / float64(max(c.Period, 
 
 // AdaptYoung resizes the young generation after a collection that a larger one would have put off.
 func (p *Policy) AdaptYoung(cost Cost, survived, oldUsed int) {
-	p.youngShare = (p.youngShare + cost.share()) / 2
+	before := p.young
 	p.patience -= cost.Pause
+	p.followShare(cost, survived, oldUsed)
+	if p.PauseGoal != 0 {
+		fitting := float64(before) * pauseShare * float64(p.PauseGoal) / float64(max(cost.Pause, 1))
+		p.young = max(wholePages(int(min(float64(p.young), fitting))), wholePages(before/2), p.MinYoung)
+	}
+}
+
+// MakeRoomInYoung is AdaptYoung for a full collection that ran because an object was too large for Eden.
+func (p *Policy) MakeRoomInYoung(cost Cost, oldUsed int) {
+	if p.PauseGoal == 0 {
+		p.followShare(cost, 0, oldUsed)
+	}
+}
+
+func (p *Policy) followShare(cost Cost, survived, oldUsed int) {
+	p.youngShare = (p.youngShare + cost.share()) / 2
 	modest := smallHeap + oldUsed/2
-	goal := youngShare * max(1, float64(p.young)/float64(modest))
+	goal := cmp.Or(p.TimeShare, youngShare*max(1, float64(p.young)/float64(modest)))
 	switch {
 	case p.youngShare > goal, survived > p.young/4 && p.young < modest:
 		p.young += p.young / 2
@@ -107,13 +183,29 @@ func (p *Policy) AdaptYoung(cost Cost, survived, oldUsed int) {
 	case p.youngShare < goal/8:
 		p.young -= p.young / 8
 	}
-	p.young = min(max(wholePages(p.young), p.InitialYoung), p.MaxYoung)
+	p.young = min(max(wholePages(p.young), p.MinYoung), p.MaxYoung)
 }
 
-// AdaptOld takes account of a full collection that the heap itself called for.
+// AdaptOld takes account of a full collection or a concurrent cycle that the heap itself called for.
 func (p *Policy) AdaptOld(cost Cost) {
 	p.slack = min(max(cost.share()*slackPerShare, minSlack), maxSlack)
+	if p.TimeShare != 0 {
+		p.slack = min(max(cost.share()/p.TimeShare*minSlack, minSlack), 2*maxSlack)
+	}
 }
+
+// Compacted records a full collection for Thrashing. forced says that an allocation called for it.
+func (p *Policy) Compacted(cost Cost, live int, forced bool) {
+	if p.thrashed++; !forced || cost.share() < thrashingShare || live < p.Usable()-p.Usable()/crampedPart {
+		p.thrashed = 0
+	}
+}
+
+// Thrashing reports whether the program does next to nothing but collect, and should get an OutOfMemoryError.
+func (p *Policy) Thrashing() bool { return p.thrashed >= thrashingRun }
+
+// GaveUp records an OutOfMemoryError, after which the program gets a fresh chance.
+func (p *Policy) GaveUp() { p.thrashed = 0 }
 
 // ResizeOld sizes the old generation after a full collection. live is at most Usable.
 func (p *Policy) ResizeOld(live int, pause time.Duration) {

@@ -3,6 +3,7 @@ package space
 import (
 	"math"
 	"math/bits"
+	"sync/atomic"
 
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
@@ -29,20 +30,30 @@ func (b Bitmap) Claim(r object.Ref) bool {
 	return true
 }
 
-// FillShort is Fill for the common object whose bits lie in one word, and is inlined. It returns false for any other.
-func (b Bitmap) FillShort(r, words object.Ref) bool {
-	if r%64+words >= 64 {
-		return false
-	}
-	*b.word(r) |= (1<<(words%64) - 1) << (r % 64)
-	return true
+// ClaimShort is ClaimAll for one thread and the common object whose bits lie in one word, and is inlined.
+func (b Bitmap) ClaimShort(r, words object.Ref) bool {
+	word := b.word(r)
+	old := *word
+	*word = old | (1<<(words%64)-1)<<(r%64)
+	return old&(1<<(r%64)) == 0
 }
 
-// Fill sets the bits of all of an object's words.
-func (b Bitmap) Fill(r, words object.Ref) {
-	for end := r + words; r < end; r = r&^63 + 64 {
-		*b.word(r) |= math.MaxUint64 >> ((64 - min(end-r, 64)) % 64) << (r % 64)
+// ClaimAll sets the bits of all of an object's words, and reports whether they were clear. With shared set, threads may
+// claim at the same time.
+func (b Bitmap) ClaimAll(r, words object.Ref, shared bool) bool {
+	for first, end := r, r+words; r < end; r = r&^63 + 64 {
+		word, mask := b.word(r), uint64(math.MaxUint64)>>((64-min(end-r, 64))%64)<<(r%64)
+		old := *word
+		if shared {
+			old = atomic.OrUint64(word, mask)
+		} else {
+			*word |= mask
+		}
+		if r == first && old&mask != 0 {
+			return false
+		}
 	}
+	return true
 }
 
 // NextSet returns the first address from a on whose bit is set, or end.

@@ -1,8 +1,8 @@
-// Package space owns the parts of the heap and their side tables: bump-pointer spaces, the card table, the block offset
-// table and mark bitmaps. It knows addresses, and nothing of what objects hold.
+// Package space owns the parts of the heap and their side tables: bump-pointer spaces, the free list, regions, the card
+// table, the block offset table and mark bitmaps. It knows addresses, and nothing of what objects hold.
 //
 // It imports only internal/memory. All memory is mapped once, and costs nothing until it is touched. Allocation and
-// the size queries are safe for concurrent use; all else needs the world stopped.
+// the size queries are safe for concurrent use; all else needs the world stopped, unless it says otherwise.
 package space
 
 import (
@@ -31,6 +31,11 @@ func (r Range) Size() int { return int(r.End - r.Start) }
 
 // Contains reports whether a lies in the range.
 func (r Range) Contains(a raw.Address) bool { return a >= r.Start && a < r.End }
+
+// Within returns the part that lies in another range. Its size is negative or 0 if there is none.
+func (r Range) Within(other Range) Range {
+	return Range{max(r.Start, other.Start), min(r.End, other.End)}
+}
 
 // Bump is a contiguous space that is filled from the bottom.
 type Bump struct {
@@ -72,21 +77,30 @@ func (s *Bump) Capacity() int { return int(max(s.End(), s.Top()) - s.reserved.St
 // Allocate returns zeroed memory of desired bytes, or the rest of the space if that is at least minimum bytes.
 // Otherwise it returns the zero Range.
 func (s *Bump) Allocate(minimum, desired int) Range {
+	r := s.take(minimum, desired, s.End())
+	if r.Start != 0 && r.Start < s.fresh {
+		clear(raw.Bytes(r.Start, int(min(r.End, s.fresh)-r.Start)))
+	}
+	return r
+}
+
+// take is Allocate below limit, without the zeroing. A collector that has written to the memory ends with SetTop.
+func (s *Bump) take(minimum, desired int, limit raw.Address) Range {
 	for {
 		top := s.Top()
-		size := min(desired, int(s.End())-int(top))
+		size := min(desired, int(limit)-int(top))
 		if size < minimum {
 			return Range{}
 		}
-		end := top + raw.Address(size)
-		if !s.top.CompareAndSwap(uintptr(top), uintptr(end)) {
-			continue
+		if end := top + raw.Address(size); s.top.CompareAndSwap(uintptr(top), uintptr(end)) {
+			return Range{top, end}
 		}
-		if top < s.fresh {
-			clear(raw.Bytes(top, int(min(end, s.fresh)-top)))
-		}
-		return Range{top, end}
 	}
+}
+
+// giveBack undoes the taking of a range, if nothing was taken after it.
+func (s *Bump) giveBack(r Range) bool {
+	return r.End == s.Top() && s.top.CompareAndSwap(uintptr(r.End), uintptr(r.Start))
 }
 
 // SetTop records that a collector has filled the space up to top, and has freed what lies above.
@@ -100,10 +114,14 @@ func (s *Bump) free(from raw.Address) {
 	filled := s.Filled()
 	s.fresh = max(s.fresh, filled.End)
 	if from = max(from, filled.Start); s.poison && from < filled.End {
-		words := raw.Slice[object.Ref](from, int(filled.End-from)/object.RefSize)
-		for i := range words {
-			words[i] = Poison
-		}
+		poison(Range{from, filled.End})
+	}
+}
+
+func poison(r Range) {
+	words := raw.Slice[object.Ref](r.Start, r.Size()/object.RefSize)
+	for i := range words {
+		words[i] = Poison
 	}
 }
 

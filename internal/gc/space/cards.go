@@ -29,9 +29,9 @@ func (c Cards) Clean(r Range) {
 	raw.Discard(c.card(r.Start), int(c.card(r.End+CardSize-1)-c.card(r.Start)))
 }
 
-// TakeDirty finds the first run of dirty cards in r, which starts on a card, and cleans it. The result is empty if there
-// is none. A card that r covers only in part stays dirty, for the sake of the slots beyond r.
-func (c Cards) TakeDirty(r Range) Range {
+// TakeDirty finds the first run of dirty cards in r, which starts on a card, and cleans up to most of them. The result
+// is empty if there is none. A card that r covers only in part stays dirty, for the sake of the slots beyond r.
+func (c Cards) TakeDirty(r Range, most int) Range {
 	card, end := c.card(r.Start), c.card(r.End+CardSize-1)
 	for ; card < end; card += 8 {
 		if eight := *raw.At[uint64](card); eight != 0 {
@@ -43,7 +43,7 @@ func (c Cards) TakeDirty(r Range) Range {
 		return Range{r.End, r.End}
 	}
 	start := (card - c.Base) * CardSize
-	for ; card < end && *raw.At[byte](card) != object.CardClean; card++ {
+	for end = min(end, card+raw.Address(most)); card < end && *raw.At[byte](card) != object.CardClean; card++ {
 		if card < c.card(r.End) {
 			*raw.At[byte](card) = object.CardClean
 		}

@@ -3,6 +3,7 @@ package space
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
@@ -21,10 +22,14 @@ type Generations struct {
 	Cell    raw.Address
 	Cards   Cards
 	Offsets Offsets // covers Old
+	Fillers Fillers
+	// Free holds the holes that a concurrent collector has made in Old.
+	Free FreeList
+	// Unswept is the part of Old in which only marked objects may be read, because the classes of the others may be gone.
+	Unswept Range
 	// These are all zero, and take no memory, outside a collection.
-	Marks      Bitmap
-	Forwarding Forwarding
-	Stack      Stack
+	Marks, Verified Bitmap
+	Forwarding      Forwarding
 
 	heap     Range
 	mappings []Range
@@ -35,27 +40,22 @@ type Generations struct {
 func NewGenerations(old, eden, survivor int, poison bool) (*Generations, error) {
 	g := new(Generations)
 	var err error
-	reserve := func(mapper func(int, raw.Protection) (raw.Address, error), size int) raw.Address {
-		var a raw.Address
+	reserve := func(mapper mapper, size int) (a raw.Address) {
 		if err == nil {
-			if a, err = mapper(size, raw.ReadWrite); err == nil {
-				g.mappings = append(g.mappings, Range{a, a + raw.Address(size)})
-			}
+			a, err = g.reserve(mapper, size)
 		}
 		return a
 	}
 	padded := func(size int) int { return raw.AlignUp(size+Overrun, hugePage) }
 	young := padded(eden) + 2*padded(survivor)
 	size := padded(old) + young + raw.PageSize
-	// Marking stacks a Ref for each object, and copying an address for each slot.
-	stackSize := max(size/object.Alignment*object.RefSize, young/object.RefSize*raw.SizeOf[raw.Address]())
 
+	bitmap := raw.AlignUp(size/bitmapSpan*8, raw.PageSize)
 	start := reserve(raw.MapHeap, size)
-	cards := reserve(raw.MapNear, (int(start)+size)/CardSize)
+	near := reserve(raw.MapNear, raw.PageSize+(int(start)+size)/CardSize)
 	offsets := reserve(raw.Map, padded(old)/CardSize)
-	marks := reserve(raw.Map, size/bitmapSpan*8)
+	marks := reserve(raw.Map, 2*bitmap)
 	forwarding := reserve(raw.Map, size/bitmapSpan*object.RefSize)
-	stack := reserve(raw.Map, stackSize)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("could not reserve enough space for the object heap: %w", err), g.Close())
 	}
@@ -68,12 +68,23 @@ func NewGenerations(old, eden, survivor int, poison bool) (*Generations, error) 
 	}
 	g.Old, g.From, g.Eden, g.To = carve(old), carve(survivor), carve(eden), carve(survivor)
 	g.heap, g.Cell = Range{start, next}, next
-	g.Cards = Cards{cards}
+	g.Fillers, g.Cards = newFillers(near), Cards{near + raw.PageSize}
 	g.Offsets = Offsets{offsets - start/CardSize}
 	g.Marks = Bitmap{marks - start/bitmapSpan*8}
 	g.Forwarding = Forwarding{g.Marks, forwarding - start/bitmapSpan*object.RefSize}
-	g.Stack = Stack{Range{stack, stack + raw.Address(stackSize)}}
+	g.Verified = Bitmap{g.Marks.base + raw.Address(bitmap)}
+	g.Free.Smallest, g.Free.fillers, g.Free.offsets, g.Free.poison = math.MaxInt, g.Fillers, g.Offsets, poison
 	return g, nil
+}
+
+type mapper func(int, raw.Protection) (raw.Address, error)
+
+func (g *Generations) reserve(mapper mapper, size int) (raw.Address, error) {
+	a, err := mapper(size, raw.ReadWrite)
+	if err == nil {
+		g.mappings = append(g.mappings, Range{a, a + raw.Address(size)})
+	}
+	return a, err
 }
 
 // Close unmaps everything.
@@ -99,20 +110,17 @@ func (g *Generations) Occupied() [3]Range {
 
 // AllocateOld returns zeroed memory in Old for exactly one object, or 0.
 func (g *Generations) AllocateOld(size int) raw.Address {
-	r := g.Old.Allocate(size, size)
+	r := g.Free.take(size, size)
+	if r.Start != 0 {
+		clear(raw.Bytes(r.Start, size))
+	} else {
+		r = g.Old.Allocate(size, size)
+	}
 	if r.Start != 0 {
 		g.Offsets.Record(r.Start, r.End)
 	}
 	return r.Start
 }
 
-// Stack is room for a tracer's work that no graph can overflow. Its entries are never zero.
-type Stack struct{ Range }
-
-// Release gives back the pages that an unusually deep stack has touched.
-func (s Stack) Release() {
-	const keep = 32 * raw.KiB
-	if *raw.At[uint64](s.Start + keep) != 0 {
-		raw.Discard(s.Start+keep, s.Size()-keep)
-	}
-}
+// OldUsed returns the bytes of Old that are not free.
+func (g *Generations) OldUsed() int { return max(g.Old.Used()-g.Free.Size(), 0) }

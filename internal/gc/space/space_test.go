@@ -50,9 +50,7 @@ func TestForwardingSlidesLiveObjectsTogether(t *testing.T) {
 	withObjects(t, func(t *rapid.T, g *Generations, objects []Range) {
 		live := slices.DeleteFunc(objects, func(Range) bool { return rapid.Bool().Draw(t, "dead") })
 		for _, o := range live {
-			if r, words := object.RefAt(o.Start), object.Ref(o.Size()/object.Alignment); !g.Marks.FillShort(r, words) {
-				g.Marks.Fill(r, words)
-			}
+			g.Marks.ClaimAll(object.RefAt(o.Start), object.Ref(o.Size()/object.Alignment), false)
 		}
 		all := g.Old.Filled()
 		end, from, to := g.Forwarding.Plan(all, all.Start), all.Start, all.Start
@@ -76,7 +74,7 @@ func TestTakeDirtyFindsEachCardOnce(t *testing.T) {
 			want = append(want, o.Start&^(CardSize-1))
 		}
 		for rest := g.Old.Filled(); rest.Size() > 0; {
-			run := g.Cards.TakeDirty(rest)
+			run := g.Cards.TakeDirty(rest, 3)
 			for card := run.Start; card < run.End; card += CardSize {
 				got = append(got, card)
 				if partial := card+CardSize > rest.End; g.Cards.IsDirty(card) != partial {

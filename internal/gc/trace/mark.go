@@ -1,13 +1,16 @@
 package trace
 
 import (
+	"math"
+
+	"github.com/kopi-jvm/kopi/internal/gc/gang"
 	"github.com/kopi-jvm/kopi/internal/gc/space"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
 // markBatch is how many objects are fetched from memory together.
-const markBatch = 256
+const markBatch = 128
 
 // root is a slot outside the heap with the value that it had, so that a slot that is offered twice is still moved once.
 type root struct {
@@ -15,137 +18,251 @@ type root struct {
 	value object.Ref
 }
 
-// Marking is the outcome of Mark. While it runs, an object's first bit is set when it is stacked, and the bits of its
-// other words when it is scanned.
+// Marking finds the live objects, and sets the bits of all their words in the heap's Marks.
 type Marking struct {
-	marks      space.Bitmap
-	bottom, sp raw.Address
-	backlog    backlog
 	host       Host
 	references *References
-	roots      []root
-	domains    []bool
-	newDomains []object.Domain // live, with roots that are yet to be visited
-	batch      [markBatch]struct {
+	all        []*marker
+	workers    []*marker // the first of all, which work in pauses
+	compacting bool
+	roots      []root // if compacting
+	visited    domainSet
+}
+
+// domainSet holds domains by their numbers.
+type domainSet []bool
+
+func (s domainSet) has(d object.Domain) bool { return int(d) < len(s) && s[d] }
+
+func (s *domainSet) add(d object.Domain) {
+	if missing := int(d) + 1 - len(*s); missing > 0 {
+		*s = append(*s, make([]bool, missing)...)
+	}
+	(*s)[d] = true
+}
+
+// marker is one worker. Its stack holds objects that were unmarked when it met them, and it marks one as it scans it.
+type marker struct {
+	stack
+	marks       space.Bitmap
+	last        object.Ref // the objects above are young, and live for a marking of the old generation
+	regionShift uint
+	live        []int // the bytes that it has marked, by region
+	finder      finder
+	domains     domainSet
+	reached     []object.Domain // the same domains, in order
+	seen        int             // how many of them Marking has looked at
+	loaders     []object.Ref    // that had no domain yet
+	batch       [markBatch]struct {
 		ref    object.Ref
 		header object.Header
 	}
 }
 
-// Mark sets the bits of all words of the live objects in g.Marks. It processes references and clears dead weak roots.
-func Mark(g *space.Generations, host Host, references *References) *Marking {
-	m := &Marking{
-		marks: g.Marks, bottom: g.Stack.Start, sp: g.Stack.Start,
-		host: host, references: references, domains: make([]bool, max(host.Domains(), 1)),
+// oneRegion is the shift that puts all addresses in region 0.
+const oneRegion = 63
+
+func newMarking(g *space.Generations, host Host, references *References, workers int, last object.Ref, regionShift uint) *Marking {
+	m := &Marking{host: host, references: references}
+	for range workers {
+		m.all = append(m.all, &marker{
+			marks: g.Marks, last: last, finder: references.newFinder(),
+			regionShift: regionShift, live: make([]int, g.Old.Reserved().End>>regionShift+cacheLine/4), // two workers share no line
+		})
 	}
-	m.domains[object.Permanent] = true
-	m.keep(references.head)
-	host.Roots(m.visitRoot)
-	host.ActiveDomains(m.reachDomain)
-	m.finish()
-	references.process(m)
-	m.visitRoot(&references.head)
-	host.WeakRoots(func(slot *object.Ref) {
-		*slot = m.survivor(*slot)
-		m.visitRoot(slot)
-	})
-	g.Stack.Release()
+	m.workers = m.all
+	return m
+}
+
+// Mark marks the whole heap, for Compact. It processes references and clears dead weak roots.
+func Mark(g *space.Generations, host Host, references *References, workers int) *Marking {
+	m := newMarking(g, host, references, workers, math.MaxUint32, oneRegion)
+	m.compacting = true
+	m.visitRoots()
+	m.Finish()
 	return m
 }
 
 // IsLive reports whether a domain was reached.
-func (m *Marking) IsLive(d object.Domain) bool { return int(d) < len(m.domains) && m.domains[d] }
+func (m *Marking) IsLive(d object.Domain) bool { return m.visited.has(d) }
+
+// visitRoots stacks what the roots refer to now.
+func (m *Marking) visitRoots() {
+	// A scavenge may just have linked old references into the list, behind ones that are marked already.
+	for r := m.references.head; r != object.Null; r = r.Field(m.references.Fields.Discovered) {
+		m.keep(r)
+	}
+	m.host.Roots(m.visitRoot)
+	m.host.ActiveDomains(m.workers[0].reachDomain)
+	m.visited = domainSet{object.Permanent: true}
+	for _, w := range m.all {
+		w.seen = 0
+		for _, loader := range w.loaders { // giving a loader its domain dirties no card
+			w.reachDomain(object.Domain(object.Get[uint32](loader, object.LoaderDomainOffset)))
+		}
+	}
+	m.visitDomains()
+}
+
+// visitDomains stacks the roots of the domains that were reached since it last ran, and gathers all stacks in the first.
+// It reports whether there is anything to scan.
+func (m *Marking) visitDomains() bool {
+	for _, w := range m.all {
+		for _, d := range w.reached[w.seen:] {
+			if !m.visited.has(d) {
+				m.visited.add(d)
+				m.host.DomainRoots(d, m.visitRoot)
+			}
+		}
+		w.seen = len(w.reached)
+	}
+	for _, w := range m.workers[1:] {
+		m.workers[0].takeAll(&w.stack)
+	}
+	return len(m.workers[0].items) > 0
+}
 
 func (m *Marking) visitRoot(slot *object.Ref) {
-	if *slot != object.Null {
-		m.roots = append(m.roots, root{slot, m.keep(*slot)})
+	if m.keep(*slot) != object.Null && m.compacting {
+		m.roots = append(m.roots, root{slot, *slot})
 	}
 }
 
-func (m *Marking) reachDomain(d object.Domain) {
-	if !m.domains[d] {
-		m.domains[d] = true
-		m.newDomains = append(m.newDomains, d)
+// Finish marks all that is left, processes references and clears dead weak roots.
+func (m *Marking) Finish() {
+	m.finish()
+	var finders []*finder
+	for _, w := range m.all {
+		finders = append(finders, &w.finder)
 	}
+	m.references.process(m, finders)
+	m.visitRoot(&m.references.head)
+	m.host.WeakRoots(func(slot *object.Ref) {
+		*slot = m.survivor(*slot)
+		m.visitRoot(slot)
+	})
 }
 
 func (m *Marking) survivor(r object.Ref) object.Ref {
-	if r != object.Null && m.marks.IsSet(r) {
-		return r
-	}
-	return object.Null
-}
-
-func (m *Marking) keep(r object.Ref) object.Ref {
-	if r != object.Null && m.marks.Claim(r) {
-		*slotAt(m.sp) = r
-		m.sp += object.RefSize
+	if m.workers[0].isUnmarked(r) {
+		return object.Null
 	}
 	return r
 }
 
-func (m *Marking) keepAll(slots space.Range) {
-	for slot := slots.Start; slot < slots.End; slot += object.RefSize {
-		m.keep(*slotAt(slot))
-	}
+func (m *Marking) keep(r object.Ref) object.Ref {
+	m.workers[0].keep(r)
+	return r
 }
 
 func (m *Marking) finish() {
-	for {
-		m.drain()
-		switch last := len(m.newDomains) - 1; {
-		case len(m.backlog) > 0:
-			m.keepAll(m.backlog.next())
-		case last >= 0:
-			d := m.newDomains[last]
-			m.newDomains = m.newDomains[:last]
-			m.host.DomainRoots(d, m.visitRoot)
-		default:
-			return
+	for m.visitDomains() {
+		gang.Drain(m.workers)
+	}
+}
+
+func (w *marker) isUnmarked(r object.Ref) bool { return r-1 < w.last && !w.marks.IsSet(r) }
+
+func (w *marker) keep(r object.Ref) {
+	if w.isUnmarked(r) {
+		w.items = append(w.items, gang.Item(r.Address()))
+	}
+}
+
+func (w *marker) keepAll(slot, end raw.Address) {
+	for ; slot < end; slot += object.RefSize {
+		w.keep(*slotAt(slot))
+	}
+}
+
+func (w *marker) reachDomain(d object.Domain) {
+	if !w.domains.has(d) {
+		w.domains.add(d)
+		w.reached = append(w.reached, d)
+	}
+}
+
+// claim marks an object, and reports whether it was the first to.
+func (w *marker) claim(r object.Ref, size raw.Address, shared bool) bool {
+	if !w.marks.ClaimAll(r, object.Ref(size/object.Alignment), shared) {
+		return false
+	}
+	w.live[r.Address()>>(w.regionShift%64)] += int(size)
+	return true
+}
+
+// Step implements gang.Worker. It loads a batch's headers before it scans any, so that the cache misses overlap.
+func (w *marker) Step(shared bool) {
+	for budget := stepSize; budget > 0 && len(w.items) > 0; {
+		n, top := 0, len(w.items)-1
+		if w.items[top] >= slotsItem {
+			slots := rangeOf(w.items[top])
+			w.items = w.items[:top]
+			w.keepAll(slots.Start, slots.End)
+			budget -= stepSize / 4
+			continue
+		}
+		for ; n < markBatch && n <= top && w.items[top-n] < slotsItem; n++ {
+			r := object.RefAt(raw.Address(w.items[top-n]))
+			w.batch[n].ref, w.batch[n].header = r, r.Header()
+		}
+		w.items, budget = w.items[:top+1-n], budget-n
+		w.scanBatch(n, shared)
+	}
+}
+
+func (w *marker) scanBatch(n int, shared bool) {
+	for _, next := range w.batch[:n] {
+		r, l := next.ref, next.header.Layout()
+		size := sizeOf(r.Address(), l)
+		if words := object.Ref(size / object.Alignment); !shared && r%64+words < 64 {
+			if !w.marks.ClaimShort(r, words) {
+				continue
+			}
+			w.live[r.Address()>>(w.regionShift%64)] += int(size)
+		} else if !w.claim(r, size, shared) {
+			continue
+		}
+		for _, run := range l.Refs {
+			for slot, end := fields(r.Address(), run); slot < end; slot += object.RefSize {
+				w.keep(*slotAt(slot))
+			}
+		}
+		if l.Shape > object.PrimitiveArray || l.Domain != object.Permanent {
+			slots := w.firstSlice(tail(r.Address(), l))
+			w.keepAll(slots.Start, slots.End)
+			w.scanOthers(r, l)
 		}
 	}
 }
 
-// drain scans the stacked objects in batches. It loads a batch's headers first, so that the cache misses overlap.
-func (m *Marking) drain() {
-	batch := &m.batch
-	for m.sp != m.bottom {
-		n := min((m.sp-m.bottom)/object.RefSize, markBatch)
-		m.sp -= n * object.RefSize
-		for i := range n {
-			r := *slotAt(m.sp + i*object.RefSize)
-			batch[i].ref, batch[i].header = r, r.Header()
-		}
-		for i := range n {
-			r, l := batch[i].ref, batch[i].header.Layout()
-			if words := object.Ref(sizeOf(r.Address(), l) / object.Alignment); !m.marks.FillShort(r, words) {
-				m.marks.Fill(r, words)
-			}
-			for _, run := range l.Refs {
-				for slot, end := fields(r.Address(), run); slot < end; slot += object.RefSize {
-					m.keep(*slotAt(slot))
-				}
-			}
-			if l.Shape > object.PrimitiveArray || l.Domain != object.Permanent {
-				m.scanOthers(r, l)
-			}
-		}
+// rescan stacks what the part of an object within a range refers to. The object may be young, and so is not stacked.
+func (w *marker) rescan(a raw.Address, l *object.Layout, within space.Range) {
+	for _, run := range l.Refs {
+		first, end := fields(a, run)
+		w.keepAll(max(first, within.Start), min(end, within.End))
+	}
+	if l.Shape > object.PrimitiveArray || l.Domain != object.Permanent {
+		slots := tail(a, l).Within(within)
+		w.keepAll(slots.Start, slots.End)
+		w.scanOthers(object.RefAt(a), l)
 	}
 }
 
-// scanOthers reaches what an object keeps alive besides Layout.Refs.
-func (m *Marking) scanOthers(r object.Ref, l *object.Layout) {
-	m.reachDomain(l.Domain)
-	m.keepAll(m.backlog.slice(tail(r.Address(), l)))
-	switch {
+// scanOthers reaches what an object keeps alive besides its strong slots. It holds on to no object that may move.
+func (w *marker) scanOthers(r object.Ref, l *object.Layout) {
+	w.reachDomain(l.Domain)
+	switch stays := r <= w.last; {
 	case l.Shape == object.Mirror:
-		m.reachDomain(object.Domain(object.Get[uint32](r, object.MirrorDomainOffset)))
+		w.reachDomain(object.Domain(object.Get[uint32](r, object.MirrorDomainOffset)))
 	case l.Shape == object.Loader:
-		m.reachDomain(object.Domain(object.Get[uint32](r, object.LoaderDomainOffset)))
+		d := object.Domain(object.Get[uint32](r, object.LoaderDomainOffset))
+		if w.reachDomain(d); d == object.Permanent && stays {
+			w.loaders = append(w.loaders, r)
+		}
 	case isReference(l):
-		referent := r.Field(m.references.Fields.Referent)
-		if referent != object.Null && !m.marks.IsSet(referent) && !m.references.discover(r, l.Shape) {
-			m.keep(referent)
+		if referent := r.Field(w.finder.fields.Referent); w.isUnmarked(referent) && (!stays || !w.finder.discover(r, l.Shape)) {
+			w.keep(referent)
 		}
 	}
 }

@@ -20,14 +20,22 @@ type ReferenceFields struct {
 type References struct {
 	Fields ReferenceFields
 
-	pending     atomic.Uint32
-	head        object.Ref // stands for pending during a collection, as a root
-	clock       int64
-	softCutoff  int64 // a soft reference that was last used before this is treated as weak
-	keptSoft    bool
-	discovering bool
-	found       [object.PhantomReference - object.SoftReference + 1][]object.Ref
+	pending    atomic.Uint32
+	head       object.Ref // stands for pending during a collection, as a root
+	clock      int64
+	softCutoff int64 // a soft reference that was last used before this is treated as weak
+	keptSoft   bool
 }
+
+// finder collects the Reference objects that one worker meets. The same one may be there twice.
+type finder struct {
+	fields           *ReferenceFields
+	softCutoff       int64
+	closed, keptSoft bool
+	found            [object.PhantomReference - object.SoftReference + 1][]object.Ref
+}
+
+func (p *References) newFinder() finder { return finder{fields: &p.Fields, softCutoff: p.softCutoff} }
 
 // tracer is a trace as reference processing sees it.
 type tracer interface {
@@ -53,7 +61,7 @@ func (p *References) Begin(softMillis int64) {
 		p.softCutoff = math.MaxInt64
 	}
 	p.head = object.Ref(p.pending.Load())
-	p.discovering, p.keptSoft = true, false
+	p.keptSoft = false
 }
 
 // End finishes a collection, once all objects are in their places.
@@ -73,55 +81,62 @@ func (p *References) referentSlot(a raw.Address) raw.Address {
 }
 
 // discover is offered a Reference whose referent has not been reached. If it declines, the referent is a strong field.
-func (p *References) discover(r object.Ref, shape object.Shape) bool {
+func (f *finder) discover(r object.Ref, shape object.Shape) bool {
 	switch {
-	case !p.discovering, shape == object.FinalReference && r.Field(p.Fields.Next) != object.Null:
+	case f.closed, shape == object.FinalReference && r.Field(f.fields.Next) != object.Null:
 		return false
-	case shape == object.SoftReference && object.Get[int64](r, p.Fields.Timestamp) >= p.softCutoff:
-		p.keptSoft = true
+	case shape == object.SoftReference && object.Get[int64](r, f.fields.Timestamp) >= f.softCutoff:
+		f.keptSoft = true
 		return false
 	}
-	list := &p.found[shape-object.SoftReference]
+	list := &f.found[shape-object.SoftReference]
 	*list = append(*list, r)
 	return true
 }
 
 // process runs when all strongly reachable objects have been reached. References that are reached only through a
 // finalizable object keep their referents until a later collection, as on HotSpot.
-func (p *References) process(t tracer) {
-	p.discovering = false
-	p.clear(t, object.SoftReference)
-	p.clear(t, object.WeakReference)
-	// All are judged before any is resurrected, so that objects in a cycle are finalized together.
-	for _, r := range p.takeDead(t, object.FinalReference) {
-		r.SetField(p.Fields.Referent, t.keep(r.Field(p.Fields.Referent)))
-		r.SetField(p.Fields.Next, r)
-		p.enqueue(r)
+func (p *References) process(t tracer, finders []*finder) {
+	for _, f := range finders {
+		f.closed, p.keptSoft = true, p.keptSoft || f.keptSoft
 	}
-	t.finish()
-	p.clear(t, object.PhantomReference)
-}
-
-func (p *References) clear(t tracer, shape object.Shape) {
-	for _, r := range p.takeDead(t, shape) {
+	clearReferent := func(r object.Ref) {
 		r.SetField(p.Fields.Referent, object.Null)
 		p.enqueue(r)
 	}
+	p.judge(t, finders, object.SoftReference, clearReferent)
+	p.judge(t, finders, object.WeakReference, clearReferent)
+	// All are judged before any is resurrected, so that objects in a cycle are finalized together.
+	var finalizable []object.Ref
+	p.judge(t, finders, object.FinalReference, func(r object.Ref) {
+		if r.Field(p.Fields.Next) == object.Null {
+			r.SetField(p.Fields.Next, r)
+			finalizable = append(finalizable, r)
+		}
+	})
+	for _, r := range finalizable {
+		r.SetField(p.Fields.Referent, t.keep(r.Field(p.Fields.Referent)))
+		p.enqueue(r)
+	}
+	t.finish()
+	p.judge(t, finders, object.PhantomReference, clearReferent)
 }
 
-// takeDead updates the discovered references of a shape whose referents were reached, and returns the others.
-func (p *References) takeDead(t tracer, shape object.Shape) []object.Ref {
-	found := p.found[shape-object.SoftReference]
-	p.found[shape-object.SoftReference] = nil
-	dead := found[:0]
-	for _, r := range found {
-		if referent := t.survivor(r.Field(p.Fields.Referent)); referent != object.Null {
-			r.SetField(p.Fields.Referent, referent)
-		} else {
-			dead = append(dead, r)
+// judge updates the discovered references of a shape whose referents were reached, and passes dead the others.
+func (p *References) judge(t tracer, finders []*finder, shape object.Shape, dead func(object.Ref)) {
+	for _, f := range finders {
+		for _, r := range f.found[shape-object.SoftReference] {
+			referent := r.Field(p.Fields.Referent)
+			switch now := t.survivor(referent); now {
+			case referent: // it stays in place, or the program has cleared it since a concurrent marker came by
+			case object.Null:
+				dead(r)
+			default:
+				r.SetField(p.Fields.Referent, now)
+			}
 		}
+		f.found[shape-object.SoftReference] = nil
 	}
-	return dead
 }
 
 func (p *References) enqueue(r object.Ref) {

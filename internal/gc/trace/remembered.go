@@ -8,57 +8,180 @@ import (
 
 const (
 	cacheLine = 64
-	// cardBatch is how many runs of dirty cards are fetched from memory together.
+	// cardBatch is how many dirty cards are fetched from memory together.
 	cardBatch = 16
-	// slotBatch is how many slots from cards are stacked before their objects are copied.
-	slotBatch = 64
+	// cardStride is how much of the old generation is one item of work.
+	cardStride = raw.MiB
 )
 
-// scanCards treats the slots on old's dirty cards as roots. Only cards that still refer to young objects end up dirty.
-func (s *scavenger) scanCards(old space.Range) {
+// addCards makes the slots on dirty cards roots. Only cards that still refer to young objects end up dirty.
+func (s *Scavenger) addCards(o Order) {
+	first, kind := s.workers[0], cardsItem
+	if o.LowestRank != 0 {
+		kind = recallItem
+	}
+	first.addPieces(kind, s.g.Old.Filled(), cardStride)
+	if s.g.Free.Size() == 0 && o.LowestRank == 0 {
+		return
+	}
+	// Copying into holes, or out of regions, would change the objects under a walk. So the walks all come first.
+	for _, w := range s.workers {
+		w.deferring = true
+	}
+	s.finish()
+	for _, w := range s.workers {
+		first.takeAll(&w.deferred)
+	}
+}
+
+// scanCards stacks the slots of the first few dirty cards in a range, on top of the rest of the range.
+func (w *copier) scanCards(old space.Range) {
 	var buffer [cardBatch]space.Range
-	for old.Size() > 0 {
-		runs := buffer[:0]
-		for len(runs) < cardBatch {
-			run := s.cards.TakeDirty(old)
-			if old.Start = run.End; run.Size() == 0 {
-				break
-			}
-			runs = append(runs, run)
+	runs := buffer[:0]
+	for left := cardBatch; left > 0; {
+		run := w.cards.TakeDirty(old, left)
+		if old.Start = run.End; run.Size() == 0 {
+			break
 		}
-		s.warmCards(runs)
-		for _, run := range runs {
-			s.scanRun(run)
-		}
+		runs, left = append(runs, run), left-(run.Size()+space.CardSize-1)/space.CardSize
+	}
+	w.addPieces(cardsItem, old, cardStride)
+	below := len(w.items)
+	w.warmCards(runs)
+	for _, run := range runs {
+		w.scanRun(run)
+	}
+	if w.deferring {
+		w.deferred.items, w.items = append(w.deferred.items, w.items[below:]...), w.items[:below]
 	}
 }
 
 // warmCards loads the first card of each run, so that the cache misses overlap. A walk would take them one by one.
-func (s *scavenger) warmCards(runs []space.Range) {
+func (w *copier) warmCards(runs []space.Range) {
 	var warmed object.Header
 	for _, run := range runs {
 		for line := raw.Address(0); line < space.CardSize; line += cacheLine {
 			warmed |= headerAt(run.Start + line)
 		}
-		warmed |= headerAt(s.offsets.Covering(run.Start))
+		warmed |= headerAt(w.offsets.Covering(run.Start))
 	}
-	s.warmed = warmed
+	w.warmed = warmed
 }
 
 // scanRun scans exactly the slots in a run of cards, so none is stacked twice.
-func (s *scavenger) scanRun(run space.Range) {
-	for a := s.offsets.Covering(run.Start); a < run.End; {
-		l := headerAt(a).Layout()
-		for _, refs := range l.Refs {
-			first, end := fields(a, refs)
-			s.push(max(first, run.Start), min(end, run.End))
+func (w *copier) scanRun(run space.Range) {
+	marks, unswept := w.g.Marks, w.g.Unswept
+	for a := w.offsets.Covering(run.Start); a < run.End; {
+		if unswept.Contains(a) && !marks.IsSet(object.RefAt(a)) {
+			if a = marks.NextSet(max(a, run.Start), min(run.End, unswept.End)); a >= run.End {
+				return
+			}
 		}
-		if l.Shape > object.PrimitiveArray {
-			s.pushOthers(a, l, run)
+		l := headerAt(a).Layout()
+		if !w.watching || w.watchOld(a, l, run) {
+			for _, refs := range l.Refs {
+				first, end := fields(a, refs)
+				w.push(max(first, run.Start), min(end, run.End))
+			}
+			if l.Shape > object.PrimitiveArray {
+				w.pushOthers(a, l, run)
+			}
 		}
 		a += sizeOf(a, l)
-		if s.sp-s.bottom >= slotBatch*stackEntry {
-			s.finish()
+	}
+}
+
+// watchOld serves the Order for the part of an object on dirty cards. It returns false if the object is condemned.
+func (w *copier) watchOld(a raw.Address, l *object.Layout, within space.Range) bool {
+	switch {
+	case w.marker != nil:
+		if w.marker.marks.IsSet(object.RefAt(a)) { // else the marker has yet to come, or the object is dead
+			w.marker.rescan(a, l, within)
+		}
+	case w.regions.Rank(a) >= w.lowestRank:
+		return false
+	default:
+		w.sift(a, l, within)
+	}
+	return true
+}
+
+// watchCopy serves the Order for an object that has just been copied.
+func (w *copier) watchCopy(copied space.Range, l *object.Layout) {
+	if w.marker == nil {
+		w.sift(copied.Start, l, copied)
+		return
+	}
+	if r := object.RefAt(copied.Start); r < w.firstYoung {
+		w.marker.claim(r, raw.Address(copied.Size()), w.shared)
+	}
+	w.marker.rescan(copied.Start, l, copied)
+}
+
+// sift finds an object's slots within a range that refer to candidate regions. It stacks those whose regions are
+// condemned, and remembers the others.
+func (w *copier) sift(a raw.Address, l *object.Layout, within space.Range) {
+	for _, refs := range l.Refs {
+		first, end := fields(a, refs)
+		w.siftSlots(max(first, within.Start), min(end, within.End))
+	}
+	switch {
+	case l.Shape <= object.PrimitiveArray:
+	case !isReference(l):
+		slots := tail(a, l).Within(within)
+		w.siftSlots(slots.Start, slots.End)
+	default:
+		// A condemned referent is left to pushOthers.
+		if slot := a + raw.Address(w.finder.fields.Referent); within.Contains(slot) && !w.isCondemned(*slotAt(slot)) {
+			w.siftSlots(slot, slot+object.RefSize)
 		}
 	}
+}
+
+func (w *copier) siftSlots(slot, end raw.Address) {
+	for ; slot < end; slot += object.RefSize {
+		switch rank := w.regions.Rank(slotAt(slot).Address()); {
+		case rank == 0:
+		case rank >= w.lowestRank:
+			w.add(slot)
+		case object.RefAt(slot) < w.firstYoung:
+			w.regions.Remember(slot, rank)
+		}
+	}
+}
+
+// Rebuilder fills the remembered set from the marked objects. Java threads may run meanwhile: whatever they store is on a
+// dirty card, which the next scavenge sees.
+type Rebuilder struct {
+	sifter copier
+	done   raw.Address
+	object raw.Address // where the walk goes on, which may be below done
+}
+
+// NewRebuilder starts on the unswept objects, once the candidates have their ranks.
+func NewRebuilder(g *space.Generations, regions *space.Regions, references *References) *Rebuilder {
+	return &Rebuilder{
+		sifter: copier{g: g, regions: regions, lowestRank: noRank, firstYoung: g.FirstYoung(), finder: references.newFinder()},
+		done:   g.Unswept.Start, object: g.Unswept.Start,
+	}
+}
+
+// ScanTo scans the slots up to end.
+func (b *Rebuilder) ScanTo(end raw.Address) {
+	window := space.Range{Start: b.done, End: end}
+	marks, a := b.sifter.g.Marks, b.object
+	for a < window.End {
+		if !marks.IsSet(object.RefAt(a)) {
+			a = marks.NextSet(a, window.End)
+			continue
+		}
+		l := headerAt(a).Layout()
+		b.sifter.sift(a, l, window)
+		next := a + sizeOf(a, l)
+		if next > end {
+			break
+		}
+		a = next
+	}
+	b.object, b.done = a, end
 }

@@ -1,80 +1,172 @@
 package trace
 
 import (
+	"sync/atomic"
+
+	"github.com/kopi-jvm/kopi/internal/gc/gang"
 	"github.com/kopi-jvm/kopi/internal/gc/space"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
-// Survival is the outcome of a young collection, in bytes.
-type Survival struct {
-	ByAge    [object.MaxAge + 1]int // what is in the survivor space
-	Promoted int
+// Order says what a scavenge does. A scavenge sees every reference that was stored since the one before, since each is
+// in a young object or on a dirty card. So it can keep either a marking or a remembered set up to date.
+type Order struct {
+	TenuringAge int
+	// Marking, if set, is told of all references from young and from marked objects. Promoted objects are marked.
+	Marking *Marking
+	// Regions, if set, remembers the references to its candidates.
+	Regions *space.Regions
+	// LowestRank, if set, condemns the candidates of at least this rank along with the young generation.
+	LowestRank int
 }
 
-// scavenger copies depth first, which puts an object next to its children. Its stack holds the addresses of slots that
+// Survival is the outcome of a scavenge, in bytes.
+type Survival struct {
+	ByAge    [object.MaxAge + 1]int // what is in the survivor space
+	Promoted int                    // what was copied to the old generation
+}
+
+// Scavenger copies the live young objects. It keeps its workers' stacks from one collection to the next.
+type Scavenger struct {
+	g          *space.Generations
+	host       Host
+	references *References
+	workers    []*copier
+	finders    []*finder
+}
+
+// copier is one worker. It copies depth first, which puts an object next to its children. Its stack holds slots that
 // refer to condemned objects, each slot once. A copied object's header is Forwarded, with the copy in the upper half.
-type scavenger struct {
-	condemned, condemnedSpan object.Ref
-	firstYoung               object.Ref
-	tenuringAge              object.Header // in place, as in a header
-	bottom, sp               raw.Address
-	toTop, toEnd, oldTop     raw.Address
-	cell                     raw.Address
-	cards                    space.Cards
-	offsets                  space.Offsets
-	backlog                  backlog
-	references               *References
-	warmed                   object.Header // keeps the loads that only fill the cache from being optimized away
-	survival                 Survival
+type copier struct {
+	stack
+	young, youngSpan object.Ref // Eden and From
+	firstYoung       object.Ref
+	tenuringAge      object.Header // in place, as in a header
+	shared, watching bool
+	cold             int // the items below this have not been fetched into the cache
+	to               space.Buffer
+	old              space.OldBuffer
+	cards            space.Cards
+	offsets          space.Offsets
+	survival         Survival
+	warmed           object.Header // keeps the loads that only fill the cache from being optimized away
+
+	g          *space.Generations
+	finder     finder
+	marker     *marker
+	regions    *space.Regions
+	lowestRank int
+	deferring  bool // the slots on cards wait in deferred
+	deferred   stack
+	_          [cacheLine]byte // keeps the workers' fields apart
 }
 
 const (
-	stackEntry = 8
 	// largestInlineCopy is the size up to which a loop beats a call to memmove.
 	largestInlineCopy = 128
+	// warmBatch is how many unrelated objects are fetched from memory together.
+	warmBatch = 32
+	noRank    = space.MostRegions + 1
 )
 
-// Scavenge copies the live objects of Eden and From to To, or to Old if they have reached tenuringAge or To is full.
-// It then empties the first two and swaps the survivor spaces. Old's reservation must have room for all young objects;
-// its capacity is ignored.
-func Scavenge(g *space.Generations, host Host, references *References, tenuringAge int) Survival {
-	eden, from, old := g.Eden.Reserved(), g.From.Reserved(), g.Old.Filled()
-	first := object.RefAt(min(eden.Start, from.Start))
-	s := &scavenger{
-		condemned: first, condemnedSpan: object.RefAt(max(eden.End, from.End)) - first,
-		firstYoung: g.FirstYoung(), tenuringAge: object.Header(tenuringAge) << object.AgeShift,
-		bottom: g.Stack.Start, sp: g.Stack.Start,
-		toTop: g.To.Top(), toEnd: g.To.End(), oldTop: old.End,
-		cell: g.Cell, cards: g.Cards, offsets: g.Offsets, references: references,
+// NewScavenger makes a scavenger that uses up to workers threads.
+func NewScavenger(g *space.Generations, host Host, references *References, workers int) *Scavenger {
+	s := &Scavenger{g: g, host: host, references: references}
+	for range workers {
+		w := new(copier)
+		s.workers, s.finders = append(s.workers, w), append(s.finders, &w.finder)
 	}
+	return s
+}
+
+// Scavenge copies the live objects of Eden and From to To, or to Old if they have reached the tenuring age or To is full.
+// It then empties the first two and swaps the survivor spaces. Old's reservation must have room for all condemned
+// objects and for space.Waste; its capacity is ignored.
+func (s *Scavenger) Scavenge(o Order) Survival {
+	g, first := s.g, s.workers[0]
+	s.prepare(o)
+	s.addCards(o)
 	root := func(slot *object.Ref) {
-		if s.isCondemned(*slot) {
+		if first.isCondemned(*slot) {
 			*slot = s.keep(*slot)
 		}
 	}
-	root(&references.head)
-	host.Roots(root)
-	eachDomain(host, func(d object.Domain) { host.DomainRoots(d, root) })
-	s.scanCards(old)
+	root(&s.references.head)
+	s.host.Roots(root)
+	eachDomain(s.host, func(d object.Domain) { s.host.DomainRoots(d, root) })
 	s.finish()
-	references.process(s)
-	host.WeakRoots(func(slot *object.Ref) { *slot = s.survivor(*slot) })
+	s.references.process(s, s.finders)
+	s.host.WeakRoots(func(slot *object.Ref) { *slot = first.survivor(*slot) })
 
-	g.Old.SetTop(s.oldTop)
-	g.To.SetTop(s.toTop)
+	var total Survival
+	for _, w := range s.workers {
+		w.to.Close()
+		w.old.Close()
+		w.trim()
+		w.deferred.trim()
+		w.marker = nil
+		total.Promoted += w.survival.Promoted
+		for age, size := range w.survival.ByAge {
+			total.ByAge[age] += size
+		}
+	}
+	g.Old.SetTop(g.Old.Top())
+	g.To.SetTop(g.To.Top())
 	g.Eden.Empty()
 	g.From.Empty()
 	g.From, g.To = g.To, g.From
-	g.Stack.Release()
-	s.survival.Promoted = int(s.oldTop - old.End)
-	return s.survival
+	if o.Marking != nil {
+		o.Marking.visitRoots()
+	}
+	return total
 }
 
-func (s *scavenger) isCondemned(r object.Ref) bool { return r-s.condemned < s.condemnedSpan }
+func (s *Scavenger) prepare(o Order) {
+	g := s.g
+	eden, from := g.Eden.Reserved(), g.From.Reserved()
+	young := object.RefAt(min(eden.Start, from.Start))
+	for i, w := range s.workers {
+		*w = copier{
+			stack: w.stack, deferred: w.deferred,
+			young: young, youngSpan: object.RefAt(max(eden.End, from.End)) - young, firstYoung: g.FirstYoung(),
+			tenuringAge: object.Header(o.TenuringAge) << object.AgeShift, watching: o.Marking != nil || o.Regions != nil,
+			to: g.SurvivorBuffer(), old: g.OldBuffer(), cards: g.Cards, offsets: g.Offsets,
+			g: g, finder: s.references.newFinder(), regions: o.Regions, lowestRank: noRank,
+		}
+		if o.Marking != nil {
+			w.marker = o.Marking.workers[i]
+		}
+		if o.LowestRank != 0 {
+			w.lowestRank = o.LowestRank
+		}
+	}
+}
 
-func (s *scavenger) survivor(r object.Ref) object.Ref {
-	if !s.isCondemned(r) {
+func (s *Scavenger) survivor(r object.Ref) object.Ref { return s.workers[0].survivor(r) }
+
+func (s *Scavenger) keep(r object.Ref) object.Ref {
+	w, cell := s.workers[0], s.g.Cell
+	if !w.isCondemned(r) {
+		return r
+	}
+	*slotAt(cell) = r
+	w.add(cell)
+	w.shared, w.cold = false, 0
+	w.run(1)
+	return *slotAt(cell)
+}
+
+func (s *Scavenger) finish() { gang.Drain(s.workers) }
+
+func (w *copier) isYoung(r object.Ref) bool { return r-w.young < w.youngSpan }
+
+func (w *copier) isCondemned(r object.Ref) bool {
+	return w.isYoung(r) || w.regions != nil && w.regions.Rank(r.Address()) >= w.lowestRank
+}
+
+func (w *copier) survivor(r object.Ref) object.Ref {
+	if !w.isCondemned(r) {
 		return r
 	}
 	if h := r.Header(); h&object.Forwarded != 0 {
@@ -83,101 +175,155 @@ func (s *scavenger) survivor(r object.Ref) object.Ref {
 	return object.Null
 }
 
-func (s *scavenger) keep(r object.Ref) object.Ref {
-	*slotAt(s.cell) = r
-	s.push(s.cell, s.cell+object.RefSize)
-	s.drain()
-	return *slotAt(s.cell)
-}
-
-func (s *scavenger) finish() {
-	for s.drainBatch(); len(s.backlog) > 0; s.drainBatch() {
-		slots := s.backlog.next()
-		s.push(slots.Start, slots.End)
-	}
-}
-
-// push stacks the slots in a range that refer to condemned objects, so that the first is on top.
-func (s *scavenger) push(first, end raw.Address) {
+// push stacks the slots in a range that refer to young objects, so that the first is on top.
+func (w *copier) push(first, end raw.Address) {
 	for end > first {
 		end -= object.RefSize
-		if s.isCondemned(*slotAt(end)) {
-			*raw.At[raw.Address](s.sp) = end
-			s.sp += stackEntry
+		if *slotAt(end)-w.young < w.youngSpan {
+			w.items = append(w.items, gang.Item(end))
 		}
 	}
 }
 
 // pushOthers is push for the slots within a range that Layout.Refs leaves out.
-func (s *scavenger) pushOthers(a raw.Address, l *object.Layout, within space.Range) {
-	if isReference(l) {
-		slot := s.references.referentSlot(a)
-		if within.Contains(slot) && s.isCondemned(*slotAt(slot)) &&
-			(s.survivor(*slotAt(slot)) != object.Null || !s.references.discover(object.RefAt(a), l.Shape)) {
-			s.push(slot, slot+object.RefSize)
-		}
+func (w *copier) pushOthers(a raw.Address, l *object.Layout, within space.Range) {
+	if !isReference(l) {
+		slots := w.firstSlice(tail(a, l).Within(within))
+		w.push(slots.Start, slots.End)
 		return
 	}
-	slots := tail(a, l)
-	slots = s.backlog.slice(space.Range{Start: max(slots.Start, within.Start), End: min(slots.End, within.End)})
-	s.push(slots.Start, slots.End)
-}
-
-// drainBatch is drain for unrelated slots. It first loads their objects in a tight loop, so that the cache misses overlap.
-func (s *scavenger) drainBatch() {
-	var warmed object.Header
-	for entry := s.bottom; entry < s.sp; entry += stackEntry {
-		warmed |= slotAt(*raw.At[raw.Address](entry)).Header()
+	slot := a + raw.Address(w.finder.fields.Referent)
+	if within.Contains(slot) && w.isCondemned(*slotAt(slot)) &&
+		(w.survivor(*slotAt(slot)) != object.Null || !w.finder.discover(object.RefAt(a), l.Shape)) {
+		w.add(slot)
 	}
-	s.warmed = warmed
-	s.drain()
 }
 
-// drain updates all stacked slots, and copies what they lead to, except through the backlog.
-func (s *scavenger) drain() {
-	for s.sp != s.bottom {
-		s.sp -= stackEntry
-		slot := *raw.At[raw.Address](s.sp)
-		from := slotAt(slot).Address()
-		h := headerAt(from)
+// Step implements gang.Worker.
+func (w *copier) Step(shared bool) {
+	w.shared, w.cold = shared, len(w.items)
+	w.run(stepSize)
+}
+
+// warm loads the objects of the top slots in a tight loop, so that the cache misses overlap.
+func (w *copier) warm() {
+	w.cold = max(len(w.items)-warmBatch, 0)
+	var warmed object.Header
+	for _, item := range w.items[w.cold:] {
+		if item < slotsItem {
+			warmed |= slotAt(raw.Address(item)).Header()
+		}
+	}
+	w.warmed = warmed
+}
+
+// run handles up to budget items. For a slot, it copies the object unless that is done, and updates the slot.
+func (w *copier) run(budget int) {
+	for ; budget > 0 && len(w.items) > 0; budget-- {
+		last := len(w.items) - 1
+		if last < w.cold {
+			w.warm()
+		}
+		item := w.items[last]
+		w.items = w.items[:last]
+		if item >= slotsItem {
+			w.expand(item)
+			budget -= stepSize / 16
+			continue
+		}
+		slot := raw.Address(item)
+		r := *slotAt(slot)
+		from, h := r.Address(), r.Header()
 		if h&object.Forwarded != 0 {
-			copied := object.Ref(h >> 32)
-			*slotAt(slot) = copied
-			if copied >= s.firstYoung {
-				s.cards.Dirty(slot)
-			}
+			w.update(slot, object.Ref(h>>32))
 			continue
 		}
 
 		l := h.Layout()
 		size := sizeOf(from, l)
-		to := s.toTop
-		if h&object.AgeMask < s.tenuringAge && to+size <= s.toEnd {
-			s.toTop = to + size
-			h += 1 << object.AgeShift
-			s.survival.ByAge[h.Age()] += int(size)
-			s.cards.Dirty(slot)
-		} else {
-			to = s.oldTop
-			s.oldTop = to + size
-			s.offsets.Record(to, to+size)
+		buffer := &w.old.Buffer
+		if h&object.AgeMask < w.tenuringAge && r >= w.firstYoung {
+			buffer = &w.to
 		}
-		if size <= largestInlineCopy {
+		to := buffer.Start
+		if to+size <= buffer.End {
+			buffer.Start = to + size
+		} else {
+			to, buffer = w.refill(buffer, size)
+		}
+		// The winner of a race copies afterwards, since the losers need only the address.
+		forwarded := object.Header(object.RefAt(to))<<32 | object.Forwarded
+		if !w.shared {
+			*raw.At[object.Header](from) = forwarded
+		} else if !atomic.CompareAndSwapUint64(raw.At[uint64](from), uint64(h), uint64(forwarded)) {
+			buffer.Undo(space.Range{Start: to, End: to + size})
+			w.update(slot, object.Ref(r.HeaderWord().Load()>>32))
+			continue
+		}
+		if size <= largestInlineCopy && to+size == buffer.Start && buffer.Size() >= space.Overrun {
 			copyBlocks(to, from, size)
 		} else {
 			copy(raw.Bytes(to, int(size)), raw.Bytes(from, int(size)))
 		}
+		if buffer == &w.to {
+			h += 1 << object.AgeShift
+			w.survival.ByAge[h.Age()] += int(size)
+			w.cards.Dirty(slot)
+		} else {
+			w.survival.Promoted += int(size)
+			w.offsets.Record(to, to+size)
+		}
 		*raw.At[object.Header](to) = h
-		*raw.At[object.Header](from) = object.Header(object.RefAt(to))<<32 | object.Forwarded
 		*slotAt(slot) = object.RefAt(to)
 
 		for _, run := range l.Refs {
-			s.push(fields(to, run))
+			w.push(fields(to, run))
 		}
 		if l.Shape > object.PrimitiveArray {
-			s.pushOthers(to, l, space.Range{Start: to, End: to + size})
+			w.pushOthers(to, l, space.Range{Start: to, End: to + size})
+		}
+		if w.watching {
+			w.watchCopy(space.Range{Start: to, End: to + size}, l)
 		}
 	}
+}
+
+func (w *copier) update(slot raw.Address, copied object.Ref) {
+	*slotAt(slot) = copied
+	if copied >= w.firstYoung {
+		w.cards.Dirty(slot)
+	}
+}
+
+// refill finds room for an object that doesn't fit a buffer, and returns the buffer of the space that it is in.
+func (w *copier) refill(full *space.Buffer, size raw.Address) (raw.Address, *space.Buffer) {
+	if full == &w.to {
+		if to := w.to.Refill(size); to != 0 {
+			return to, full
+		}
+		if size <= largestInlineCopy {
+			w.tenuringAge = 0 // To is full
+		}
+		if w.old.Size() >= int(size) {
+			w.old.Start += size
+			return w.old.Start - size, &w.old.Buffer
+		}
+	}
+	return w.old.Refill(size), &w.old.Buffer
+}
+
+// expand turns an item that stands for a range into slots.
+func (w *copier) expand(item gang.Item) {
+	switch r := rangeOf(item); item & kindMask {
+	case slotsItem:
+		w.push(r.Start, r.End)
+	case recallItem:
+		w.regions.Recall(r, w.lowestRank)
+		w.scanCards(r)
+	default:
+		w.scanCards(r)
+	}
+	w.cold = len(w.items)
 }
 
 // copyBlocks copies an object, and up to space.Overrun bytes beyond it.

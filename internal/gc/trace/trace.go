@@ -1,12 +1,13 @@
-// Package trace owns the walks over the object graph from which collectors are put together: copying the young
-// generation, marking, sliding compaction, reference processing and verification.
+// Package trace owns the walks over the object graph from which collectors are put together: copying, marking, sliding
+// compaction, reference processing and verification. Each runs on one thread or on many.
 //
-// It imports only space and internal/memory. Everything here runs with the world stopped, and never recurses. Eden is
-// never walked in address order, because dropped TLABs leave holes in it. The loops that see every object work on raw
-// words and call nothing for a plain instance.
+// It imports only gang, space and internal/memory. Everything here runs with the world stopped, unless it says otherwise,
+// and never recurses. Eden is never walked in address order, because dropped TLABs leave holes in it. The loops that see
+// every object work on raw words and call nothing for a plain instance.
 package trace
 
 import (
+	"github.com/kopi-jvm/kopi/internal/gc/gang"
 	"github.com/kopi-jvm/kopi/internal/gc/space"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
@@ -25,7 +26,7 @@ type Host interface {
 	DomainRoots(d object.Domain, visit func(*object.Ref))
 	// ActiveDomains visits the domains that have running frames or are being defined.
 	ActiveDomains(visit func(object.Domain))
-	// Unload ends a full collection. It must drop each domain that is not live, whose roots are stale by then.
+	// Unload ends a marking. It must drop each domain that is not live, whose roots are stale by then.
 	Unload(live func(object.Domain) bool)
 }
 
@@ -75,25 +76,71 @@ func tail(a raw.Address, l *object.Layout) space.Range {
 
 func isReference(l *object.Layout) bool { return l.Shape >= object.SoftReference }
 
-// sliceSize bounds the bytes of an array that are scanned at once, which keeps the stack shallow on wide graphs.
-const sliceSize = 1024
+// An item of work is an address, which for the kinds below starts a range whose size is in the bits above it.
+// With no kind, it is a slot to the copier and an object to the marker.
+const (
+	sizeShift = 36
+	kindShift = 60
 
-// backlog holds the slots of large arrays that are yet to be scanned.
-type backlog []space.Range
+	slotsItem  gang.Item = 1 << kindShift // part of a large array
+	cardsItem  gang.Item = 2 << kindShift // part of the old generation, whose dirty cards are roots
+	recallItem gang.Item = 3 << kindShift // the same, with the remembered set too
+	kindMask   gang.Item = 3 << kindShift
 
-// slice returns the first slice of slots, and keeps the rest for later.
-func (b *backlog) slice(slots space.Range) space.Range {
+	// sliceSize bounds the bytes of an array that are scanned at once, which keeps the stack shallow on wide graphs.
+	sliceSize = 2 * raw.KiB
+	// stepSize is about how many objects a worker handles between looks at the other workers.
+	stepSize = 512
+	// keptItems is the largest stack that is kept for the next collection.
+	keptItems = 8 * raw.KiB
+)
+
+func itemOf(kind gang.Item, r space.Range) gang.Item {
+	return kind | gang.Item(r.Size())<<sizeShift | gang.Item(r.Start)
+}
+
+func rangeOf(item gang.Item) space.Range {
+	start := raw.Address(item % (1 << sizeShift))
+	return space.Range{Start: start, End: start + raw.Address(item&^kindMask>>sizeShift)}
+}
+
+// stack is a worker's items.
+type stack struct{ items []gang.Item }
+
+// Stack implements gang.Worker.
+func (s *stack) Stack() *[]gang.Item { return &s.items }
+
+func (s *stack) add(a raw.Address) { s.items = append(s.items, gang.Item(a)) }
+
+// addPieces stacks a range in pieces of a size, with the first on top.
+func (s *stack) addPieces(kind gang.Item, r space.Range, size int) {
+	for r.Size() > 0 {
+		last := r.Start + raw.Address((r.Size()-1)/size*size)
+		s.items = append(s.items, itemOf(kind, space.Range{Start: last, End: r.End}))
+		r.End = last
+	}
+}
+
+// firstSlice returns the slots that should be scanned now, and stacks the rest.
+func (s *stack) firstSlice(slots space.Range) space.Range {
 	if slots.Size() > sliceSize {
-		*b = append(*b, space.Range{Start: slots.Start + sliceSize, End: slots.End})
+		s.addPieces(slotsItem, space.Range{Start: slots.Start + sliceSize, End: slots.End}, sliceSize)
 		slots.End = slots.Start + sliceSize
 	}
 	return slots
 }
 
-// next takes a slice from a backlog that is not empty.
-func (b *backlog) next() space.Range {
-	last := len(*b) - 1
-	slots := (*b)[last]
-	*b = (*b)[:last]
-	return b.slice(slots)
+// takeAll moves another's items here.
+func (s *stack) takeAll(other *stack) {
+	if len(s.items) == 0 {
+		s.items, other.items = other.items, s.items
+	}
+	s.items, other.items = append(s.items, other.items...), other.items[:0]
+}
+
+// trim lets go of the memory of an empty stack that has been unusually deep.
+func (s *stack) trim() {
+	if cap(s.items) > keptItems {
+		s.items = nil
+	}
 }

@@ -18,7 +18,7 @@ func (c *Corruption) Error() string {
 	return fmt.Sprintf("the heap is corrupt %s: %s %s", c.When, c.Where, c.What)
 }
 
-// verifier sets the first bit of every object in Old and From, and of each object of Eden that it reaches.
+// verifier sets the first bit of every object in Old and From that is not known to be dead, and of each object of Eden that it reaches.
 type verifier struct {
 	g               *space.Generations
 	references      *References
@@ -36,7 +36,7 @@ func Verify(g *space.Generations, host Host, references *References, when string
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		for _, r := range g.Occupied() {
-			g.Marks.Discard(r)
+			g.Verified.Discard(r)
 		}
 	}()
 	v.walk(v.old, "the old generation")
@@ -49,7 +49,7 @@ func Verify(g *space.Generations, host Host, references *References, when string
 	eachDomain(host, func(d object.Domain) { host.DomainRoots(d, v.roots(fmt.Sprintf("domain %d, root", d))) })
 
 	for _, r := range []space.Range{v.old, v.from} {
-		for a := r.Start; a < r.End; a += raw.Address(object.RefAt(a).Size()) {
+		for a := g.Verified.NextSet(r.Start, r.End); a < r.End; a = g.Verified.NextSet(a+object.Alignment, r.End) {
 			v.scan(a)
 		}
 	}
@@ -77,15 +77,21 @@ func holds(r object.Ref, fault string) string {
 	return fmt.Sprintf("holds %#x (address %#x), which %s", uint32(r), r.Address(), fault)
 }
 
-// walk checks the headers of a space that has no holes.
+// walk checks the headers of a space whose holes are filled.
 func (v *verifier) walk(filled space.Range, name string) {
 	var previous raw.Address
 	for a := filled.Start; a < filled.End; {
+		if v.g.Unswept.Contains(a) && !v.g.Marks.IsSet(object.RefAt(a)) {
+			a = v.g.Marks.NextSet(a, v.g.Unswept.End)
+			continue
+		}
 		fault := v.checkObject(a, filled.End)
 		if fault != "" {
 			v.fail(fmt.Sprintf("the object at %#x in %s, after the one at %#x,", a, name, previous), fault)
 		}
-		v.g.Marks.Claim(object.RefAt(a))
+		if !v.g.Fillers.Has(headerAt(a).Layout()) {
+			v.g.Verified.Claim(object.RefAt(a))
+		}
 		end := a + raw.Address(object.RefAt(a).Size())
 		for card := raw.AlignUp(a, space.CardSize); card < min(end, v.old.End); card += space.CardSize {
 			if covering := v.g.Offsets.Covering(card); covering != a {
@@ -132,16 +138,16 @@ func (v *verifier) reach(r object.Ref) string {
 		return "was read from freed memory"
 	case !v.g.Contains(a):
 		return "is outside the heap"
-	case v.g.Marks.IsSet(r):
+	case v.g.Verified.IsSet(r):
 	case v.old.Contains(a) || v.from.Contains(a):
-		return "is inside an object"
+		return "is inside an object, or a dead one"
 	case !v.eden.Contains(a):
 		return "is freed memory"
 	default:
 		if fault := v.checkObject(a, v.eden.End); fault != "" {
 			return fault
 		}
-		v.g.Marks.Claim(r)
+		v.g.Verified.Claim(r)
 		v.unscanned = append(v.unscanned, r)
 	}
 	return ""

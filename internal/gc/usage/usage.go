@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -21,14 +22,35 @@ type Pool struct {
 	AfterCollection Usage // after the last collection that managed this pool
 }
 
-// Event describes one collection.
+// Event describes one pause.
 type Event struct {
-	ID            uint64 // counts all collections, from 0
+	ID            uint64 // counts collections and concurrent cycles, from 0
+	Name          string // as in the log
+	Collector     int    // the index in Collectors
 	Full          bool
 	Cause         string
+	Workers       int // the most threads that it may have used
 	Start         time.Time
 	Duration      time.Duration
-	Before, After []Usage // in the order of the pools
+	User, System  time.Duration // the processor time of the whole process
+	Before, After []Usage       // in the order of the pools
+}
+
+// Phase is the start or the end of a part of a concurrent cycle.
+type Phase struct {
+	ID             uint64
+	Name           string
+	Detail         bool // it is part of another phase
+	Ended, Aborted bool
+	Start          time.Time
+	Duration       time.Duration
+}
+
+// ProcessorTime returns the time that the process has used.
+func ProcessorTime() (user, system time.Duration) {
+	var used syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used) // fails only for a bad argument
+	return time.Duration(used.Utime.Nano()), time.Duration(used.Stime.Nano())
 }
 
 // Collector sums up the collections of one kind.
@@ -40,43 +62,45 @@ type Collector struct {
 	Last  Event
 }
 
-// Recorder keeps the figures of a heap with one young and one full collector.
+// Recorder keeps the figures of a heap. Its first collector is the young one, and the second manages all pools.
 type Recorder struct {
-	measure func() []Usage
-	log     func(Event)
-	count   atomic.Uint64
+	measure    func() []Usage
+	log        func(Event)
+	count, ids atomic.Uint64
 
-	mu          sync.Mutex
-	pools       []Pool
-	young, full Collector
+	mu         sync.Mutex
+	pools      []Pool
+	collectors []Collector
 }
 
-// NewRecorder makes a recorder for the pools of the full collector. measure returns their usage in that order, and may be
-// called at any time. log, if set, sees each event.
-func NewRecorder(young, full Collector, measure func() []Usage, log func(Event)) *Recorder {
-	r := &Recorder{measure: measure, log: log, young: young, full: full}
+// NewRecorder makes a recorder for the pools of the second collector. measure returns their usage in that order, and may
+// be called at any time. log, if set, sees each event.
+func NewRecorder(collectors []Collector, measure func() []Usage, log func(Event)) *Recorder {
+	r := &Recorder{measure: measure, log: log, collectors: collectors}
 	for i, u := range measure() {
-		r.pools = append(r.pools, Pool{Name: full.Pools[i], AfterCollection: Usage{Init: u.Init, Max: u.Max}})
+		r.pools = append(r.pools, Pool{Name: collectors[1].Pools[i], AfterCollection: Usage{Init: u.Init, Max: u.Max}})
 	}
 	return r
 }
 
-// Record runs a collection and accounts for it.
-func (r *Recorder) Record(full bool, cause string, collect func()) {
-	e := Event{ID: r.count.Load(), Full: full, Cause: cause, Start: time.Now(), Before: r.measure()}
+// NextID numbers a collection or a concurrent cycle.
+func (r *Recorder) NextID() uint64 { return r.ids.Add(1) - 1 }
+
+// Record runs a pause, and fills in its measurements.
+func (r *Recorder) Record(e Event, collect func()) {
+	e.Start, e.Before = time.Now(), r.measure()
+	user, system := ProcessorTime()
 	collect()
-	e.Duration, e.After = time.Since(e.Start), r.measure()
+	e.User, e.System = ProcessorTime()
+	e.User, e.System, e.Duration, e.After = e.User-user, e.System-system, time.Since(e.Start), r.measure()
 
 	r.mu.Lock()
 	r.observe(e.Before)
 	r.observe(e.After)
-	c := &r.young
-	if full {
-		c = &r.full
-	}
+	c := &r.collectors[e.Collector]
 	c.Count, c.Time, c.Last = c.Count+1, c.Time+e.Duration, e
 	for i := range r.pools {
-		if slices.Contains(c.Pools, r.pools[i].Name) {
+		if e.Full || slices.Contains(r.collectors[0].Pools, r.pools[i].Name) {
 			r.pools[i].AfterCollection = e.After[i]
 		}
 	}
@@ -88,6 +112,14 @@ func (r *Recorder) Record(full bool, cause string, collect func()) {
 	}
 }
 
+// Reclaimed records that a concurrent cycle has done with the last pool.
+func (r *Recorder) Reclaimed() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	last := len(r.pools) - 1
+	r.pools[last].AfterCollection = r.measure()[last]
+}
+
 func (r *Recorder) observe(now []Usage) {
 	for i, u := range now {
 		p := &r.pools[i]
@@ -96,7 +128,7 @@ func (r *Recorder) observe(now []Usage) {
 	}
 }
 
-// Collections returns the number of collections that have ended.
+// Collections returns the number of pauses that have ended.
 func (r *Recorder) Collections() uint64 { return r.count.Load() }
 
 // Pools returns the present state of the pools.
@@ -114,16 +146,21 @@ func (r *Recorder) ResetPeak(pool int) {
 	r.pools[pool].Peak = r.measure()[pool]
 }
 
-// Collectors returns the young collector and the full one.
+// Collectors returns the figures of each kind of pause.
 func (r *Recorder) Collectors() []Collector {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return []Collector{r.young, r.full}
+	return slices.Clone(r.collectors)
 }
 
-// LastFull returns when the last full collection ended, or the zero Time if there was none.
-func (r *Recorder) LastFull() time.Time {
+// LastFull returns when the last marking of the old generation ended, or the zero Time if there was none.
+func (r *Recorder) LastFull() (last time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.full.Last.Start.Add(r.full.Last.Duration)
+	for _, c := range r.collectors[1:] {
+		if end := c.Last.Start.Add(c.Last.Duration); end.After(last) {
+			last = end
+		}
+	}
+	return last
 }

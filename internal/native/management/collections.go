@@ -1,6 +1,7 @@
 package management
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -23,9 +24,6 @@ type collection struct {
 	number uint64 // among those of its collector, from 1
 }
 
-// collectorThreads is the one extra attribute of a GcInfo.
-const collectorThreads = 1
-
 type outsideUsage [len(outside)]gc.Usage
 
 func measureOutside() (all outsideUsage) {
@@ -35,26 +33,26 @@ func measureOutside() (all outsideUsage) {
 	return all
 }
 
-// around has the usage outside the heap before and after the last young and the last full collection. It is kept
+// around has the usage outside the heap before and after the last pause of each collector. It is kept
 // from the start, since a program may ask about a collection that ran before it used any bean.
-var around [2]struct{ before, after outsideUsage }
+var around [3]struct{ before, after outsideUsage }
 
-// BeforeUnloading is called in each full collection, before any class is freed.
+// unloading is the usage before the pause in progress freed any class, if it did.
+var unloading *outsideUsage
+
+// BeforeUnloading is called after each marking, before any class is freed.
 func BeforeUnloading() {
 	mu.Lock()
 	defer mu.Unlock()
-	around[1].before = measureOutside()
+	unloading = new(measureOutside())
 }
 
 // Collected is called at the end of each collection, with the world still stopped.
 func Collected(e gc.Event) {
 	mu.Lock()
 	defer mu.Unlock()
-	now, collector := measureOutside(), 1
-	if !e.Full {
-		collector, around[0].before = 0, now
-	}
-	around[collector].after = now
+	now, collector := measureOutside(), e.Collector
+	around[collector].before, around[collector].after, unloading = *cmp.Or(unloading, &now), now, nil
 	l := current.Load()
 	if l == nil {
 		return
@@ -131,7 +129,7 @@ func getLastCollection(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 		return thread.Void, nil
 	}
 	stat.start, stat.end = c.span()
-	stat.extraCount = int32(copy(raw.Slice[uint64](stat.extras, int(stat.extraRoom)), []uint64{collectorThreads}))
+	stat.extraCount = int32(copy(raw.Slice[uint64](stat.extras, int(stat.extraRoom)), []uint64{uint64(c.Workers)}))
 	usage := func(u gc.Usage) (handle.Handle, error) { return newUsage(t, u) }
 	if err := fill(t, stat.before, c.Before, usage); err != nil {
 		return thread.Void, err
@@ -168,7 +166,7 @@ func (m *manager) notify(t *thread.Thread, c collection) error {
 		}
 		args = append(args, thread.Object(array))
 	}
-	extras, err := lang.NewArrayOf(t, lang.Classes.ObjectArray, []int{collectorThreads}, func(n int) (handle.Handle, error) {
+	extras, err := lang.NewArrayOf(t, lang.Classes.ObjectArray, []int{c.Workers}, func(n int) (handle.Handle, error) {
 		return lang.Box(t, classfile.Int, thread.Int(n))
 	})
 	if err != nil {
@@ -179,12 +177,9 @@ func (m *manager) notify(t *thread.Thread, c collection) error {
 		return err
 	}
 
-	action := "end of minor GC"
-	if c.Full {
-		action = "end of major GC"
-	}
+	action := [...]string{"end of minor GC", "end of major GC", "end of concurrent GC pause"}[c.Collector]
 	args = []thread.Value{self, thread.Long(time.Now().UnixMilli())}
-	for _, part := range [...]string{m.name, action, c.Cause} {
+	for _, part := range [...]string{m.name, action, cmp.Or(c.Cause, "No GC")} {
 		s, err := lang.NewString(t, part)
 		if err != nil {
 			return err

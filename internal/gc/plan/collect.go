@@ -1,0 +1,212 @@
+package plan
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/kopi-jvm/kopi/internal/gc/sizing"
+	"github.com/kopi-jvm/kopi/internal/gc/space"
+	"github.com/kopi-jvm/kopi/internal/gc/trace"
+	"github.com/kopi-jvm/kopi/internal/gc/usage"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// request says why a collection runs.
+type request struct {
+	cause     string // empty for a failed allocation
+	size      int    // of the allocation that failed, or 0. Only then does the cost of the collection steer the sizes.
+	clearSoft bool
+}
+
+// CollectFor collects as much as it takes to allocate one object, and returns 0 if nothing is enough.
+func (p *Plan) CollectFor(size int) raw.Address {
+	p.pausing.Lock()
+	defer p.pausing.Unlock()
+	r := request{size: size}
+	if p.policy.Fits(size) && !p.needsFull() {
+		p.strategy.young(r)
+		if a := p.allocate(size); a != 0 {
+			return a
+		}
+	}
+	// Soft references are cleared before any OutOfMemoryError, even one that is certain.
+	r.clearSoft = !p.policy.Fits(size)
+	p.full(r)
+	if !p.fits(size) && p.references.KeptSoft() {
+		r.clearSoft = true
+		p.full(r)
+	}
+	if !p.fits(size) {
+		p.policy.GaveUp()
+		return 0
+	}
+	return p.allocate(size)
+}
+
+// Collect collects on request. A young collection becomes a full one if the old generation is due for it.
+func (p *Plan) Collect(full bool, cause string) {
+	p.pausing.Lock()
+	defer p.pausing.Unlock()
+	eden := p.spaces.Eden
+	top := eden.Top()
+	if full || p.needsFull() {
+		p.full(request{cause: cause})
+	} else {
+		p.strategy.young(request{cause: cause})
+	}
+	switch {
+	case p.options.Verify:
+		// Under stress, new objects would at once cover the poison that stale references should hit.
+		if int(top-eden.Top()) < eden.Capacity()/2 {
+			eden.SkipTo(top)
+		}
+	case full:
+		p.releaseFreePages()
+	}
+}
+
+// CollectSoft runs a full collection that keeps nothing for a soft reference.
+func (p *Plan) CollectSoft(cause string) {
+	p.pausing.Lock()
+	defer p.pausing.Unlock()
+	p.full(request{cause: cause, clearSoft: true})
+}
+
+// Idle shrinks the heap of a program that has stopped working, and gives its free pages back.
+func (p *Plan) Idle() {
+	p.pausing.Lock()
+	defer p.pausing.Unlock()
+	p.policy.Rest()
+	if r := (request{cause: "Idle"}); p.needsFull() {
+		p.full(r)
+	} else {
+		p.strategy.idle(r)
+	}
+	p.releaseFreePages()
+}
+
+func (p *Plan) youngUsed() int { return p.spaces.Eden.Used() + p.spaces.From.Used() }
+
+// copyRoom returns how many bytes besides the young objects a scavenge is sure to find addresses for in Old.
+func (p *Plan) copyRoom() int {
+	room := int(p.spaces.Old.Reserved().End-p.spaces.Old.Top()) - space.Overrun - p.youngUsed()
+	return room - space.Waste(p.youngUsed(), p.youngWorkers)
+}
+
+func (p *Plan) needsFull() bool { return p.copyRoom() < 0 || p.strategy.wantsFull() }
+
+func (p *Plan) fits(size int) bool {
+	return p.policy.Fits(size) && p.policy.Fits(p.spaces.Old.Used()+size) && !p.policy.Thrashing()
+}
+
+func (p *Plan) order() trace.Order { return trace.Order{TenuringAge: p.tenuringAge} }
+
+// scavenge runs a young pause. then, if set, does the strategy's part before the spaces get their new sizes.
+func (p *Plan) scavenge(e usage.Event, r request, o trace.Order, then func(pause time.Duration)) {
+	g := p.spaces
+	e.ID, e.Cause, e.Workers = p.NextID(), cmp.Or(r.cause, p.collector.youngCause, allocationFailure), p.youngWorkers
+	// A pause that comes early, or evacuates old objects too, says nothing about the young generation's size.
+	typical := r.size > 0 && o.LowestRank == 0 && g.Eden.Used() >= g.Eden.Capacity()/2
+	p.pause(e, r, func(start time.Time) {
+		survival := p.scavenger.Scavenge(o)
+		if o.LowestRank == 0 {
+			p.policy.Promoted(survival.Promoted)
+		}
+		if typical {
+			p.policy.AdaptYoung(cost(start, p.lastEnd), survival.Promoted+g.From.Used(), g.OldUsed())
+		}
+		if then != nil {
+			then(time.Since(start))
+		}
+		p.resize()
+		p.chooseTenuringAge(survival)
+	})
+}
+
+// chooseTenuringAge promotes from the age at which the survivors fill half of their space.
+func (p *Plan) chooseTenuringAge(s trace.Survival) {
+	total := 0
+	for p.tenuringAge = 0; p.tenuringAge < p.options.MaxTenuringAge; p.tenuringAge++ {
+		if total += s.ByAge[p.tenuringAge]; total > p.spaces.To.Capacity()/2 {
+			return
+		}
+	}
+}
+
+func (p *Plan) full(r request) {
+	e := usage.Event{
+		ID: p.NextID(), Name: "Pause Full", Cause: cmp.Or(r.cause, p.collector.fullCause, allocationFailure),
+		Full: true, Collector: 1, Workers: p.fullWorkers,
+	}
+	p.pause(e, r, func(start time.Time) {
+		p.strategy.abandon()
+		marking := trace.Mark(p.spaces, p.host, p.references, p.fullWorkers)
+		trace.Compact(p.spaces, marking, p.options.Usable())
+		live := p.spaces.Old.Used()
+		if r.size > 0 && p.fits(r.size) {
+			p.policy.AdaptOld(cost(start, p.lastFullEnd))
+			if p.startsOld(r.size) && r.size < p.options.PretenureSize {
+				p.policy.MakeRoomInYoung(cost(start, p.lastEnd), live)
+			}
+			live += r.size
+		}
+		p.policy.Compacted(cost(start, p.lastFullEnd), live, r.size > 0)
+		p.policy.ResizeOld(live, time.Since(start))
+		p.resize()
+		p.strategy.compacted()
+		p.host.Unload(marking.IsLive)
+	})
+	p.lastFullEnd = p.lastEnd
+}
+
+func cost(start, periodStart time.Time) sizing.Cost {
+	now := time.Now()
+	return sizing.Cost{Pause: now.Sub(start), Period: now.Sub(periodStart)}
+}
+
+// pause wraps a collection in what all kinds need.
+func (p *Plan) pause(e usage.Event, r request, collect func(start time.Time)) {
+	p.verify("before", e)
+	p.Record(e, func() {
+		p.references.Begin(p.softMillis(r))
+		collect(time.Now())
+		p.references.End(time.Since(p.created).Milliseconds())
+		p.usedAfter = int(p.Used())
+	})
+	p.verify("after", e)
+	p.lastEnd = time.Now()
+}
+
+func (p *Plan) softMillis(r request) int64 {
+	if r.clearSoft {
+		return -1
+	}
+	return int64(p.options.Usable()-p.usedAfter) / raw.MiB * p.options.SoftMillisPerMiB
+}
+
+func (p *Plan) verify(when string, e usage.Event) {
+	if p.options.Verify {
+		trace.Verify(p.spaces, p.host, p.references, when+" "+e.Name)
+	}
+}
+
+// resize gives the spaces the sizes that the policy wants. Eden is empty.
+func (p *Plan) resize() {
+	g := p.spaces
+	eden, survivor := p.policy.Young(g.Old.Used(), g.From.Used())
+	g.Old.Resize(p.policy.Old())
+	g.Eden.Resize(eden)
+	g.From.Resize(survivor)
+	g.To.Resize(survivor)
+	p.survivors.Store(g.From)
+}
+
+// releaseFreePages also gives back the free pages within the spaces' capacities, which a program that keeps allocating
+// would soon touch again.
+func (p *Plan) releaseFreePages() {
+	old, eden, survivor := p.options.Kept()
+	p.spaces.Old.Release(old)
+	p.spaces.Eden.Release(eden)
+	p.spaces.From.Release(survivor)
+	p.spaces.To.Release(survivor)
+}

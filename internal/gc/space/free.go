@@ -1,0 +1,224 @@
+package space
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// Fillers are the layouts of the dead objects that keep a space walkable across its holes. They belong to no class.
+type Fillers struct{ word, array *object.Layout }
+
+const (
+	largestFiller = 8 * raw.GiB
+	// linkOffset is the unused word after a filler's length, which chains small holes.
+	linkOffset = object.LengthOffset + 4
+)
+
+func newFillers(near raw.Address) Fillers {
+	f := Fillers{raw.At[object.Layout](near), raw.At[object.Layout](near + object.ClassAlignment)}
+	f.word.Size = object.HeaderSize
+	f.array.Shape, f.array.ElementShift = object.PrimitiveArray, object.AlignmentShift
+	return f
+}
+
+// Has reports whether a layout is a filler's.
+func (f Fillers) Has(l *object.Layout) bool { return l == f.word || l == f.array }
+
+// write makes a range of at most largestFiller bytes one object.
+func (f Fillers) write(r Range) {
+	switch size := r.Size(); {
+	case size == object.HeaderSize:
+		*raw.At[object.Header](r.Start) = object.NewHeader(f.word)
+	case size > 0:
+		*raw.At[object.Header](r.Start) = object.NewHeader(f.array)
+		*raw.At[uint32](r.Start + object.LengthOffset) = uint32((size - object.ElementsOffset) / object.Alignment)
+	}
+}
+
+const (
+	// SmallestHole is the least that a FreeList can reuse.
+	SmallestHole = 24
+	// Holes below largeHole are chained through their own memory, and a worker takes a whole chain with one lock.
+	largeHole = 512
+	// There are 1<<binBits bins of large holes for each power of two.
+	binBits = 2
+	// binProbes is how many holes are tried in a bin whose holes may be too small.
+	binProbes = 4
+)
+
+// chain is a list of small holes.
+type chain struct {
+	head object.Ref
+	size int
+}
+
+// FreeList holds the reusable holes of the old generation, each of which is a filler. It is safe for concurrent use,
+// but only one thread may Add.
+type FreeList struct {
+	// Smallest is the size below which a hole is not reused. At first none is.
+	Smallest int
+
+	fillers Fillers
+	offsets Offsets
+	poison  bool
+	size    atomic.Int64
+	growing chain
+
+	mu     sync.Mutex
+	chains []chain
+	bins   [(35 + 1) << binBits][]Range
+}
+
+func binOf(size int) int {
+	power := bits.Len(uint(size)) - 1
+	return power<<binBits | size>>(power-binBits)&(1<<binBits-1)
+}
+
+// Size returns the bytes in the list.
+func (f *FreeList) Size() int { return int(f.size.Load()) }
+
+// Clear forgets all holes, which stay fillers.
+func (f *FreeList) Clear() {
+	f.chains, f.growing = nil, chain{}
+	clear(f.bins[:])
+	f.size.Store(0)
+}
+
+// Fill makes a dead range of the old generation walkable, without listing it.
+func (f *FreeList) Fill(r Range) {
+	if r.Size() > 0 {
+		if f.poison {
+			poison(r)
+		}
+		f.fillers.write(r)
+		f.offsets.Record(r.Start, r.End)
+	}
+}
+
+// Add frees a dead range. Small holes are not available until Flush.
+func (f *FreeList) Add(r Range) {
+	for ; r.Size() > largestFiller; r.Start += largestFiller {
+		f.putBack(Range{r.Start, r.Start + largestFiller})
+	}
+	f.putBack(r)
+	if size := r.Size(); size >= f.Smallest && size < largeHole {
+		*raw.At[object.Ref](r.Start + linkOffset) = f.growing.head
+		f.growing = chain{object.RefAt(r.Start), f.growing.size + size}
+	}
+}
+
+// Flush makes the small holes that were added available.
+func (f *FreeList) Flush() {
+	f.putChain(f.growing)
+	f.growing = chain{}
+}
+
+// putBack fills a range, and lists it if it is large.
+func (f *FreeList) putBack(r Range) {
+	if f.Fill(r); r.Size() >= max(f.Smallest, largeHole) {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.list(r)
+	}
+}
+
+func (f *FreeList) list(r Range) {
+	bin := &f.bins[binOf(r.Size())]
+	*bin = append(*bin, r)
+	f.size.Add(int64(r.Size()))
+}
+
+func (f *FreeList) putChain(c chain) {
+	if c.head != object.Null {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.chains = append(f.chains, c)
+		f.size.Add(int64(c.size))
+	}
+}
+
+func (f *FreeList) takeChain() (c chain) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if last := len(f.chains) - 1; last >= 0 {
+		c, f.chains = f.chains[last], f.chains[:last]
+		f.size.Add(-int64(c.size))
+	}
+	return c
+}
+
+// take returns between minimum and desired bytes of about the smallest large hole that has them, or the zero Range.
+// They come from the hole's end, which leaves the block offsets of the rest as they are.
+func (f *FreeList) take(minimum, desired int) Range {
+	if f.Size() < minimum {
+		return Range{}
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	b, i := f.find(minimum)
+	if i < 0 {
+		return Range{}
+	}
+	bin := f.bins[b]
+	hole, last := bin[i], len(bin)-1
+	bin[i], f.bins[b] = bin[last], bin[:last]
+	f.size.Add(-int64(hole.Size()))
+	rest := Range{hole.Start, hole.End - raw.Address(min(desired, hole.Size()))}
+	if f.fillers.write(rest); rest.Size() >= largeHole {
+		f.list(rest)
+	}
+	return Range{rest.End, hole.End}
+}
+
+// find returns the place of a large hole of at least size bytes, or an index of -1.
+func (f *FreeList) find(size int) (bin, index int) {
+	for bin = binOf(max(size, largeHole)); bin < len(f.bins); bin++ {
+		holes := f.bins[bin]
+		for index = len(holes) - 1; index >= max(len(holes)-binProbes, 0); index-- {
+			if holes[index].Size() >= size {
+				return bin, index
+			}
+		}
+	}
+	return 0, -1
+}
+
+// Has reports whether an object can be allocated from the list.
+func (f *FreeList) Has(size int) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	_, index := f.find(size)
+	return index >= 0
+}
+
+// Release gives the whole pages inside the holes back to the system, except those below keep.
+func (f *FreeList) Release(keep raw.Address) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, bin := range f.bins[binOf(2*raw.PageSize):] {
+		for _, hole := range bin {
+			if inside := hole.Within(Range{max(keep, hole.Start+object.ElementsOffset), hole.End}); inside.Size() > 0 {
+				raw.Discard(inside.Start, inside.Size())
+			}
+		}
+	}
+}
+
+// Sweep passes free the runs of unmarked words that start in the first size bytes of Unswept, and takes those bytes and
+// runs out of it. It reads no object, so the classes of the dead ones may be gone.
+func (g *Generations) Sweep(size int, free func(Range)) {
+	a, limit := g.Unswept.Start, g.Unswept.End
+	for end := min(a+raw.Address(size), limit); a < end; {
+		if a = g.Marks.NextClear(a, end); a < end {
+			dead := Range{a, g.Marks.NextSet(a, limit)}
+			free(dead)
+			a = dead.End
+		}
+	}
+	g.Unswept.Start = a
+	g.Free.Flush()
+}
