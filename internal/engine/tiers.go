@@ -8,6 +8,7 @@ import (
 	"path"
 	"time"
 
+	"github.com/kopi-jvm/kopi/internal/class/bytecode"
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/link"
 	"github.com/kopi-jvm/kopi/internal/class/load"
@@ -41,7 +42,7 @@ func enter(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 		return thread.Void, throw.StackOverflow.Bare()
 	}
 	if m.Flags.Has(classfile.Abstract) {
-		return thread.Void, beforeEntry(top, link.AbstractMethodError(meta.ClassOf(*top.Ref(0)), m, m))
+		return thread.Void, beforeEntry(top, link.AbstractMethodError(meta.ClassOf(*top.Ref(0)), resolvedBy(top.Caller(), m), m))
 	}
 	if m.Body.Load() == nil {
 		// A method handle or native code can get here first, and unverified code must not run.
@@ -66,6 +67,18 @@ func enter(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 		}
 	}
 	return thread.Long(raw.AddressOf(m)), nil
+}
+
+// resolvedBy returns the method that a frame's call names, given the one that the call has selected.
+func resolvedBy(f frame.Frame, selected *meta.Method) *meta.Method {
+	if m := f.Method(); m != nil && !m.IsNative() {
+		if in := bytecode.Decode(m.Code(), f.BCI()); in.Op == bytecode.Invokevirtual {
+			if resolved := meta.Near[meta.Method](m.Pool.Resolved[in.Index].Load()).Get(); resolved != nil && resolved.Signature() == selected.Signature() {
+				return resolved
+			}
+		}
+	}
+	return selected
 }
 
 // beforeEntry makes an error belong to the caller of the method that is being entered.

@@ -29,12 +29,6 @@ type resolver struct {
 	open map[uint16]bool
 }
 
-// failureKey is where load.Attempt remembers that a constant failed.
-type failureKey struct {
-	pool  *meta.Pool
-	index uint16
-}
-
 // Constant resolves a loadable constant to an object (JVMS 5.4.3), boxing a primitive value. The handle of a MethodType,
 // MethodHandle or Dynamic constant lives as long as the class, and has a slot even if the value is null.
 func Constant(t *thread.Thread, pool *meta.Pool, index uint16) (handle.Handle, error) {
@@ -77,7 +71,7 @@ func box(t *thread.Thread, kind classfile.Kind, bits uint64) (handle.Handle, err
 
 // once gives every resolution of a constant the outcome of the first that ends (JVMS 5.4.3).
 func (r *resolver) once(index uint16, resolve func(uint16) (handle.Handle, error)) (handle.Handle, error) {
-	t, pool, key := r.t, r.pool, failureKey{r.pool, index}
+	t, pool, key := r.t, r.pool, load.ConstantKey(r.pool, index)
 	if published := pool.Resolved[index].Load(); published != 0 {
 		return handle.Handle(published), nil
 	}

@@ -75,6 +75,9 @@ type Thread struct {
 	// FreezePlan is the working memory of package continuation.
 	FreezePlan any
 
+	// AwaitedClass is the name of the class that another thread must initialize before this one can go on, or "".
+	AwaitedClass string
+
 	Contention Contention
 
 	cpuStart     [TotalTime + 1]time.Duration

@@ -20,6 +20,9 @@ func (p *Parser) classAttributes() {
 			if hasHost = true; hasMembers {
 				p.malformedf("Conflicting NestMembers and NestHost attributes")
 			}
+			if length != 2 {
+				p.wrongLength(a, inClass, length)
+			}
 			p.expect(p.u2(), TagClass, "Nest-host class_info_index %d has bad constant type")
 		case attrNestMembers:
 			if hasMembers = true; hasHost {

@@ -161,6 +161,7 @@ func TestRefusals(t *testing.T) {
 		"Wrong SourceFile attribute length":                                            attributes("SourceFile", u2(1), 0),
 		"Invalid Synthetic classfile attribute length 1":                               attributes("Synthetic", 0),
 		"Nest-host class_info_index 1 has bad constant type":                           attributes("NestHost", u2(1)),
+		"Wrong NestHost attribute length":                                              attributes("NestHost", u2(1), u2(1)),
 		"Multiple SourceFile attributes":                                               func(c *class) { attributes("SourceFile", u2(1))(c); attributes("SourceFile", u2(1))(c) },
 	} {
 		c := classtest.New(cf.Java17, "T", cf.ObjectName)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
 
@@ -135,6 +136,10 @@ func inherited(c *meta.Class, resolved *meta.Method, skip classfile.Flags) (*met
 // AbstractMethodError describes a call of resolved that selected an abstract method for a receiver of class c.
 func AbstractMethodError(c *meta.Class, resolved, selected *meta.Method) error {
 	descriptor := resolved.Descriptor()
+	// HotSpot has other words for a class in which it has searched for default methods.
+	if config.JDK != nil && config.JDK.Feature >= 25 && selected.Class.IsInterface() && slices.ContainsFunc(c.AllInterfaces, func(i *meta.Class) bool { return i.Is(meta.HasDefaults) }) {
+		return throw.AbstractMethod.Newf("Method %s.%s%s is abstract", c.Name, selected.Name(), descriptor)
+	}
 	prefix, suffix := "", ""
 	if resolved.Flags.Has(classfile.Abstract) {
 		prefix = "abstract "

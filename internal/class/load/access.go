@@ -1,7 +1,9 @@
 package load
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
@@ -87,17 +89,79 @@ func NestHost(t *thread.Thread, c *meta.Class) (*meta.Class, error) {
 	host := c
 	if c.Pool != nil && c.Pool.NestHost() != 0 && !c.Is(meta.HiddenClass) {
 		claimed, err := ResolveClass(t, c.Pool, c.Pool.NestHost())
+		var why string
 		if err != nil {
-			if exception := t.Catch(err).Ref(); IsA(exception, "java/lang/VirtualMachineError") {
+			exception := t.Catch(err).Ref()
+			if IsA(exception, "java/lang/VirtualMachineError") {
 				return nil, t.Throw(exception)
 			}
-		} else if claimed.Pool != nil && claimed.SamePackage(c) &&
-			slices.ContainsFunc(claimed.Pool.NestMembers(), func(i uint16) bool { return claimed.Pool.ClassName(i) == c.Name }) {
+			why = fmt.Sprintf("Nest host resolution of %s with host %s failed: %s", c, c.Pool.ClassName(c.Pool.NestHost()), lang.Describe(exception))
+		} else if why = nestRefusal(claimed, c); why != "" {
+			why = fmt.Sprintf("Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s", c, LoaderOf(c), claimed, LoaderOf(claimed), why)
+		}
+		if why == "" {
 			host = claimed
+		} else {
+			meta.Attached(c.Domain(), nestFailureKey{c}, func() string { return why })
 		}
 	}
 	c.NestHost.CompareAndSwap(nil, host)
 	return c.NestHost.Load(), nil
+}
+
+type (
+	nestFailureKey struct{ member *meta.Class }
+	nestMembersKey struct{ host *meta.Class }
+)
+
+// largeNest is the size from which a host's list of members is indexed, so that checking them all takes linear time.
+const largeNest = 256
+
+// nestRefusal says why c is not in the nest of host, or returns "".
+func nestRefusal(host, c *meta.Class) string {
+	switch {
+	case !host.SamePackage(c):
+		return "types are in different packages"
+	case host.Pool == nil:
+		return "host is not an instance class"
+	case !listsMember(host, c.Name):
+		return "current type is not listed as a nest member"
+	default:
+		return ""
+	}
+}
+
+func listsMember(host *meta.Class, name string) bool {
+	pool, key := host.Pool, nestMembersKey{host}
+	if index := meta.Attached[map[string]bool](host.Domain(), key, nil); index != nil {
+		return index[name]
+	}
+	members := pool.NestMembers()
+	if len(members) < largeNest {
+		return slices.ContainsFunc(members, func(i uint16) bool { return pool.ClassName(i) == name })
+	}
+	return meta.Attached(host.Domain(), key, func() map[string]bool {
+		index := make(map[string]bool, len(members))
+		for _, i := range members {
+			index[pool.ClassName(i)] = true
+		}
+		return index
+	})[name]
+}
+
+// whyDenied explains the refusal of access to a member of holder.
+func whyDenied(from, holder *meta.Class, flags classfile.Flags) string {
+	var failures []string
+	for _, c := range [...]*meta.Class{from, holder} {
+		if why := meta.Attached[string](c.Domain(), nestFailureKey{c}, nil); why != "" && flags.Has(classfile.Private) {
+			failures = append(failures, why)
+		}
+	}
+	text := "(" + DescribeBoth(from, holder) + ")"
+	if failures != nil {
+		text += ", (" + strings.Join(failures, ", ") + ")"
+	}
+	return text
 }
 
 func visibility(flags classfile.Flags) string {

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -104,10 +105,37 @@ func purgeConstraints(dead func(*Loader) bool) {
 	}
 }
 
-func violation(action string, from, holder *meta.Class, name string) error {
-	return throw.Linkage.Newf("loader constraint violation: %s the class loader %s of the current class, %s, and the class loader %s for the member's defining class, %s, "+
-		"have different Class objects for the type %s used in the signature (%s; %s)",
-		action, LoaderOf(from), from.Name, LoaderOf(holder), holder.Name, name, Describe(from, true), Describe(holder, true))
+// violation describes a conflict between the loaders of two classes.
+func violation(a, b *meta.Class, format string, args ...any) error {
+	return throw.Linkage.Newf("loader constraint violation%s (%s; %s)", fmt.Sprintf(format, args...), Describe(a, true), Describe(b, true))
+}
+
+const differentClasses = " have different Class objects for the type %s used in the signature"
+
+// constrainField imposes the constraint of field resolution (JVMS 5.4.3.2).
+func constrainField(from *meta.Class, f *meta.Field) error {
+	name := classfile.ExternalName(constrain(from, f.Class, f.Descriptor))
+	if name == "" {
+		return nil
+	}
+	return violation(from, f.Class, `: when resolving field "%s" of type %s, the class loader %s of the current class, %s, `+
+		"and the class loader %s for the field's defining %s, %s, have different Class objects for type %s",
+		f.Name, name, LoaderOf(from), from, LoaderOf(f.Class), f.Class.Noun(), f.Class, name)
+}
+
+// constrainMethod imposes the constraints of method resolution (JVMS 5.4.3.3, 5.4.3.4).
+func constrainMethod(from, referenced *meta.Class, m *meta.Method) error {
+	name := constrain(from, m.Class, m.Descriptor())
+	if name == "" {
+		return nil
+	}
+	kind := "method"
+	if referenced.IsInterface() {
+		kind = "interface method"
+	}
+	return violation(from, m.Class, ": when resolving %s '%s' the class loader %s of the current class, %s, "+
+		"and the class loader %s for the method's defining class, %s,"+differentClasses,
+		kind, classfile.MethodName(referenced.Name, m.Name(), m.Descriptor()), LoaderOf(from), from.Name, LoaderOf(m.Class), m.Class.Name, name)
 }
 
 // constrainOverrides imposes the constraints of preparation (JVMS 5.4.2).
@@ -115,17 +143,15 @@ func constrainOverrides(c *meta.Class) error {
 	if c.Loader == Boot.Domain.ID || c.IsInterface() {
 		return nil
 	}
-	check := func(selected, inherited *meta.Method) error {
-		if name := constrain(selected.Class, inherited.Class, inherited.Descriptor()); name != "" {
-			return violation("when selecting overriding method '"+selected.String()+"'", selected.Class, inherited.Class, name)
+	for i, entry := range c.Super.Vtable() {
+		selected, inherited := c.Vtable()[i].Get(), entry.Get()
+		if selected == inherited {
+			continue
 		}
-		return nil
-	}
-	for i, inherited := range c.Super.Vtable() {
-		if selected := c.Vtable()[i]; selected != inherited {
-			if err := check(selected.Get(), inherited.Get()); err != nil {
-				return err
-			}
+		if name := constrain(selected.Class, inherited.Class, inherited.Descriptor()); name != "" {
+			return violation(selected.Class, inherited.Class, " for class %s: when selecting overriding method '%s' the class loader %s of the selected method's type %s, "+
+				"and the class loader %s for its super type %s"+differentClasses,
+				c, selected, LoaderOf(selected.Class), selected.Class, LoaderOf(inherited.Class), inherited.Class, classfile.ExternalName(name))
 		}
 	}
 	for _, iface := range c.AllInterfaces {
@@ -136,10 +162,14 @@ func constrainOverrides(c *meta.Class) error {
 			if m.Flags.Has(classfile.Static | classfile.Private) {
 				continue
 			}
-			if selected, err := link.Select(c, m); err == nil {
-				if err := check(selected, m); err != nil {
-					return err
-				}
+			selected, err := link.Select(c, m)
+			if err != nil {
+				continue
+			}
+			if name := constrain(selected.Class, iface, m.Descriptor()); name != "" {
+				return violation(iface, selected.Class, " in interface itable initialization for class %s: when selecting method '%s' the class loader %s for super interface %s, "+
+					"and the class loader %s of the selected method's %s, %s"+differentClasses,
+					c, m, LoaderOf(iface), iface, LoaderOf(selected.Class), selected.Class.Noun(), selected.Class, classfile.ExternalName(name))
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -252,14 +253,8 @@ func checkSupertypes(c *meta.Class) error {
 		return nil
 	}
 	for _, super := range append([]*meta.Class{c.Super}, c.Interfaces...) {
-		if !permits(super, c) {
-			verb := "inherit from sealed class"
-			if super.IsInterface() && c.IsInterface() {
-				verb = "extend sealed interface"
-			} else if super.IsInterface() {
-				verb = "implement sealed interface"
-			}
-			return throw.IncompatibleClassChange.Newf("class %s cannot %s %s", c, verb, super)
+		if err := checkPermitted(super, c); err != nil {
+			return err
 		}
 		if ok, why := classAccess(c, super); !ok {
 			noun, check := "superclass", "superclass access"
@@ -280,11 +275,35 @@ func checkSupertypes(c *meta.Class) error {
 	return nil
 }
 
-// permits reports whether c may extend a class that may be sealed (JVMS 5.3.5).
-func permits(super, c *meta.Class) bool {
+// checkPermitted returns an error unless c may extend a class that may be sealed (JVMS 5.3.5).
+func checkPermitted(super, c *meta.Class) error {
 	permitted, sealed := super.Pool.PermittedSubclasses()
-	return !sealed || ModuleOf(super) == ModuleOf(c) && (c.Flags.Has(classfile.Public) || c.SamePackage(super)) &&
-		slices.ContainsFunc(permitted, func(i uint16) bool { return super.Pool.ClassName(i) == c.Name })
+	if !sealed {
+		return nil
+	}
+	var why string
+	switch {
+	case ModuleOf(super) != ModuleOf(c):
+		why = fmt.Sprintf("same module check: subclass %s is in module '%s' with loader %s, and sealed class %s is in module '%s' with loader %s",
+			c, cmp.Or(ModuleOf(c).Name, "unnamed module"), LoaderOf(c), super, cmp.Or(ModuleOf(super).Name, "unnamed module"), LoaderOf(super))
+	case !c.Flags.Has(classfile.Public) && !c.SamePackage(super):
+		why = fmt.Sprintf("same package check: non-public subclass %s is in package '%s' with classloader %s, and sealed class %s is in package '%s' with classloader %s",
+			c, cmp.Or(meta.PackageOf(c.Name), "unnamed"), LoaderOf(c), super, cmp.Or(meta.PackageOf(super.Name), "unnamed"), LoaderOf(super))
+	case !slices.ContainsFunc(permitted, func(i uint16) bool { return super.Pool.ClassName(i) == c.Name }):
+		why = fmt.Sprintf("listed permitted subclass check: class %s is not a permitted subclass of %s", c, super)
+	default:
+		return nil
+	}
+	switch {
+	case lang.Feature >= 25:
+		return throw.IncompatibleClassChange.New("Failed " + why)
+	case !super.IsInterface():
+		return throw.IncompatibleClassChange.Newf("class %s cannot inherit from sealed class %s", c, super)
+	case c.IsInterface():
+		return throw.IncompatibleClassChange.Newf("class %s cannot extend sealed interface %s", c, super)
+	default:
+		return throw.IncompatibleClassChange.Newf("class %s cannot implement sealed interface %s", c, super)
+	}
 }
 
 // giveMirror also prepares the class (JVMS 5.4.2). The first classes get their mirrors once java.lang.Class is loaded.

@@ -59,6 +59,7 @@ func Initialize(t *thread.Thread, c *meta.Class) error {
 		case meta.Failed:
 			return throw.NoClassDefFound.Wrap("Could not initialize class "+c.String(), meta.Attached[handle.Handle](c.Domain(), failureKey{c}, nil))
 		}
+		t.AwaitedClass = c.Name
 		t.Block(func() {
 			initialized.L.Lock()
 			defer initialized.L.Unlock()
@@ -66,6 +67,7 @@ func Initialize(t *thread.Thread, c *meta.Class) error {
 				initialized.Wait()
 			}
 		})
+		t.AwaitedClass = ""
 	}
 
 	c.InitThread = raw.AddressOf(t)

@@ -32,6 +32,10 @@ func Attempt(t *thread.Thread, c *meta.Class, key any, resolve func() error) err
 		meta.Attached(d, key, func() *throw.Error {
 			message := lang.ThrowableMessage.Get(exception)
 			failure := &throw.Error{Class: throw.Class(class.Name), Message: lang.UTF(message), HasMessage: message != object.Null}
+			if constant, ok := key.(constantKey); ok && !failure.HasMessage {
+				failure.Message = constant.subject()
+				failure.HasMessage = failure.Message != ""
+			}
 			if cause := lang.ThrowableCause.Get(exception); cause != exception {
 				failure.Cause = d.Roots.New(cause)
 			}
@@ -41,24 +45,53 @@ func Attempt(t *thread.Thread, c *meta.Class, key any, resolve func() error) err
 	return t.Throw(exception)
 }
 
+// ConstantKey is the key for Attempt of an entry in a constant pool.
+func ConstantKey(pool *meta.Pool, index uint16) any { return constantKey{pool, index} }
+
+// subject names what the constant stands for, in a repeated failure that has no message of its own.
+func (k constantKey) subject() string {
+	switch pool := k.pool; pool.Tag(k.index) {
+	case classfile.TagClass:
+		return pool.ClassName(k.index)
+	case classfile.TagDynamic:
+		_, name, _ := pool.Dynamic(k.index)
+		return name
+	default:
+		return ""
+	}
+}
+
 // ResolveClass resolves a Class constant (JVMS 5.4.3.1).
 func ResolveClass(t *thread.Thread, pool *meta.Pool, index uint16) (*meta.Class, error) {
 	if c := ResolvedClass(pool, index); c != nil {
 		return c, nil
 	}
-	c, from := pool.Class, pool.Class
+	c, from, key := pool.Class, pool.Class, constantKey{pool, index}
+	var err error
 	if index != pool.This {
-		err := Attempt(t, from, constantKey{pool, index}, func() (err error) {
+		err = Attempt(t, from, key, func() (err error) {
 			if c, err = LoaderOf(from).resolver().FindFor(t, from, pool.ClassName(index)); err != nil {
 				return err
 			}
 			return CheckClassAccess(from, c)
 		})
-		if err != nil {
-			return nil, err
-		}
-		from.Domain().Keep(c)
 	}
+	// Of the threads that race to resolve it, the first to end decides for all.
+	mu.Lock()
+	defer mu.Unlock()
+	if winner := ResolvedClass(pool, index); winner != nil {
+		if err != nil {
+			t.Pending = object.Null
+		}
+		return winner, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if failure := meta.Attached[*throw.Error](from.Domain(), key, nil); failure != nil {
+		return nil, failure
+	}
+	from.Domain().Keep(c)
 	pool.Resolved[index].Store(uint32(meta.NearTo(c)))
 	return c, nil
 }
@@ -142,10 +175,10 @@ func FindField(t *thread.Thread, from, referenced *meta.Class, name, descriptor 
 	if ok, err := MemberAccess(t, from, referenced, f.Class, f.Flags); err != nil {
 		return nil, err
 	} else if !ok {
-		return nil, throw.IllegalAccess.Newf("class %s tried to access %sfield %s.%s (%s)", from, visibility(f.Flags), f.Class, name, DescribeBoth(from, f.Class))
+		return nil, throw.IllegalAccess.Newf("class %s tried to access %sfield %s.%s %s", from, visibility(f.Flags), f.Class, name, whyDenied(from, f.Class, f.Flags))
 	}
-	if conflict := constrain(from, f.Class, descriptor); conflict != "" {
-		return nil, violation(`when resolving field "`+name+`"`, from, f.Class, conflict)
+	if err := constrainField(from, f); err != nil {
+		return nil, err
 	}
 	return f, nil
 }
@@ -171,10 +204,10 @@ func FindMethod(t *thread.Thread, from, referenced *meta.Class, name, descriptor
 		if m.Flags.Has(classfile.Abstract) {
 			abstract = "abstract "
 		}
-		return nil, throw.IllegalAccess.Newf("class %s tried to access %s%smethod '%s' (%s)", from, abstract, visibility(m.Flags), m, DescribeBoth(from, m.Class))
+		return nil, throw.IllegalAccess.Newf("class %s tried to access %s%smethod '%s' %s", from, abstract, visibility(m.Flags), m, whyDenied(from, m.Class, m.Flags))
 	}
-	if conflict := constrain(from, m.Class, m.Descriptor()); conflict != "" {
-		return nil, violation("when resolving method '"+m.String()+"'", from, m.Class, conflict)
+	if err := constrainMethod(from, referenced, m); err != nil {
+		return nil, err
 	}
 	return m, nil
 }

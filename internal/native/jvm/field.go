@@ -99,7 +99,9 @@ func recordComponents(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 		if accessor := c.DeclaredMethod(name, "()"+descriptor); accessor != nil && !accessor.IsStatic() {
 			b.make(&componentAccessor, func() (handle.Handle, error) { return NewExecutable(t, accessor) })
 		}
-		b.setSignature(&componentSignature, pool, component.Attributes)
+		if signature := pool.Signature(component.Attributes); signature != "" {
+			b.setName(&componentSignature, signature)
+		}
 		b.setAttribute(&componentAnnotations, pool, component.Attributes, annotations)
 		b.setAttribute(&componentTypeAnnotations, pool, component.Attributes, typeAnnotations)
 	}))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
@@ -109,6 +110,9 @@ func (d *dump) header(t *thread.Thread) {
 		d.printf("daemon ")
 	}
 	activity, state := statusWords(t.Status())
+	if t.AwaitedClass != "" {
+		activity = "in Object.wait()"
+	}
 	d.printf("prio=%d os_prio=0 cpu=%.2fms tid=0x%016x nid=%s %s  [0x%016x]\n   java.lang.Thread.State: %s\n",
 		priority, t.CPUTime(thread.TotalTime).Seconds()*1000, raw.AddressOf(t), nid, activity, t.TopFrame&^(raw.PageSize-1), state)
 }
@@ -139,6 +143,8 @@ func (d *dump) stack(t *thread.Thread) {
 
 func (d *dump) awaited(t *thread.Thread) {
 	switch lock, _ := d.awaitedBy(t); {
+	case t.AwaitedClass != "":
+		d.printf("\t- waiting on the Class initialization monitor for %s\n", classfile.ExternalName(t.AwaitedClass))
 	case lock == object.Null:
 	case isParked(t):
 		d.printf("\t- parking to wait for  %s\n", lockName(lock))

@@ -19,6 +19,13 @@ public class Host {
 
     synchronized void waits() throws InterruptedException { wait(); }
 
+    static class Slow {
+        static { java.util.concurrent.locks.LockSupport.park(); }
+        static void use() {}
+    }
+
+    static void uses() { Slow.use(); }
+
     interface Body { void run() throws InterruptedException; }
 
     static void start(String name, Thread.State state, Body body) {
@@ -33,6 +40,8 @@ public class Host {
         start("case second", Thread.State.BLOCKED, Host::second);
         start("case waits", Thread.State.WAITING, new Host()::waits);
         start("case sleeps", Thread.State.TIMED_WAITING, () -> Thread.sleep(1_000_000));
+        start("initializer", Thread.State.WAITING, Host::uses);
+        start("user", Thread.State.RUNNABLE, Host::uses);
         System.out.println("ready");
         System.in.read();
         System.out.println("host: " + System.getProperty("visited"));

@@ -20,7 +20,7 @@ public class Tool {
             System.out.println(thread.lines().findFirst().get().replaceAll(" #\\d+.* (daemon prio=5).* nid=\\w+ (.*?) *\\[ADDRESS]", " $1 $2"));
             thread.lines().filter(line -> line.matches("\\s+(java.lang.Thread.State|- |at Host.[fsw]).*")).forEach(System.out::println);
         }
-        dump.lines().filter(line -> line.matches("Found .*|\\s+which is held .*|\\s+- <ADDRESS>.*")).sorted().forEach(System.out::println);
+        dump.lines().filter(line -> line.matches("Found .*|.*Class initialization.*|\\s+which is held .*|\\s+- <ADDRESS>.*")).sorted().forEach(System.out::println);
         vm.detach();
     }
 }
