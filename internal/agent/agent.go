@@ -193,7 +193,11 @@ func loadLauncherAgent(t *thread.Thread, args *thread.Args) (thread.Value, error
 		return thread.Void, throw.Internal.New(err.Error())
 	}
 	a.hasOptions = true
-	return thread.Void, a.agentmain(t, false)
+	if err := a.agentmain(t, false); err != nil {
+		printException(t, err) // the launcher says only that it failed
+		return thread.Void, throw.Internal.New("agent load/agentmain failed")
+	}
+	return thread.Void, nil
 }
 
 func (a *Agent) agentmain(t *thread.Thread, warn bool) error {
