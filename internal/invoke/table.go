@@ -33,8 +33,9 @@ func Table() native.Table {
 		// The VM keeps nothing in a call site's context, and lists no constants for the library to compare with its own.
 		{Class: nativesClass, Name: "clearCallSiteContext", Func: nothing},
 		{Class: nativesClass, Name: "getNamedCon", Func: nothing},
-		{Class: methodHandle, Name: "invoke", Func: reflected("invoke")},
-		{Class: methodHandle, Name: "invokeExact", Func: reflected("invokeExact")},
+		{Class: methodHandle, Name: "invoke", Func: reflected("MethodHandle.invoke")},
+		{Class: methodHandle, Name: "invokeExact", Func: reflected("MethodHandle.invokeExact")},
+		{Class: "java/lang/invoke/VarHandle", Func: reflected("VarHandle access mode methods")},
 	}}
 }
 
@@ -43,7 +44,7 @@ func nothing(*thread.Thread, *thread.Args) (thread.Value, error) { return thread
 // reflected is the body of a signature polymorphic declaration, which only reflection and JNI reach.
 func reflected(name string) thread.Func {
 	return func(*thread.Thread, *thread.Args) (thread.Value, error) {
-		return thread.Void, throw.UnsupportedOperation.Newf("MethodHandle.%s cannot be invoked reflectively", name)
+		return thread.Void, throw.UnsupportedOperation.Newf("%s cannot be invoked reflectively", name)
 	}
 }
 

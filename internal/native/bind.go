@@ -26,7 +26,7 @@ func findBuiltin(m *meta.Method) thread.Func {
 	name := m.Name()
 	for _, list := range builtins {
 		for i := range list {
-			if b := &list[i]; b.Name == name && b.Class == m.Class.Name && (b.Descriptor == "" || b.Descriptor == m.Descriptor()) {
+			if b := &list[i]; (b.Name == name || b.Name == "") && b.Class == m.Class.Name && (b.Descriptor == "" || b.Descriptor == m.Descriptor()) {
 				return b.Func
 			}
 		}

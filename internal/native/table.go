@@ -10,7 +10,7 @@ type Export struct {
 }
 
 // Builtin is a native method that the VM implements itself. It is called as a JNI function is: its Args start with the
-// receiver or the class. An empty Descriptor matches any.
+// receiver or the class. An empty Name or Descriptor matches any.
 type Builtin struct {
 	Class, Name, Descriptor string
 	Func                    thread.Func

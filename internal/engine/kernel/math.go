@@ -33,6 +33,16 @@ func callLibm(g *generator) {
 	g.Return()
 }
 
+// trigonometric leaves large angles to the bytecode. For those next to a multiple of π/2, the C library errs by more than
+// the one ulp that Math allows.
+func trigonometric(g *generator) {
+	const angle, limit = Arg1, (1023 + 20) << 52
+	g.Move64(Result, limit<<1)
+	g.Lea(Scratch, indexed(angle, angle, 0)) // without the sign
+	g.require(Scratch, Below, Result)
+	callLibm(g)
+}
+
 // pow leaves infinities and NaN to the bytecode, since C has other results for some of them.
 func pow(g *generator) {
 	const base, exponent, two, infinity = Arg1, Arg3, 1 << 62, 0x7ff << 52

@@ -383,6 +383,11 @@ public class Kernels {
     static void math(int size) {
         double x = size < EDGES.length ? EDGES[size] : random.nextGaussian() * size;
         for (int i = 0; i < FUNCTIONS.length; i += 2) near(FUNCTIONS[i].applyAsDouble(x), FUNCTIONS[i + 1].applyAsDouble(x));
+        for (double angle : new double[] {0x1.81ae0dffa3b33p959, -0x1.604759040fb6fp68}) { // next to multiples of pi/2
+            near(Math.sin(angle), StrictMath.sin(angle));
+            near(Math.cos(angle), StrictMath.cos(angle));
+            near(Math.tan(angle), StrictMath.tan(angle));
+        }
         for (double y : EDGES) near(Math.pow(x, y), StrictMath.pow(x, y));
         if (size <= 22) mix(Math.log10(Math.pow(10, size)) == size && Math.pow(size, 7) == (long) size * size * size * size * size * size * size);
     }
