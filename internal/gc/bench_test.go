@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/kopi-jvm/kopi/internal/gc"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 )
@@ -44,15 +46,21 @@ func (v *vm) oldTable(random *rand.Rand, length int) {
 	v.collect(true)
 }
 
-// measure reports the collector's time for each unit of work, leaving out the mutator's.
+func processorTime() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &now) // Linux always has this clock
+	return time.Duration(now.Nano())
+}
+
+// measure reports the collector's processor time for each unit of work, leaving out the mutator's.
 func measure(b *testing.B, v *vm, full bool, units int, unit string, mutate func()) {
 	b.Helper()
 	best := time.Hour
 	for b.Loop() {
 		mutate()
-		start := time.Now()
+		start := processorTime()
 		v.collect(full)
-		best = min(best, time.Since(start))
+		best = min(best, processorTime()-start)
 	}
 	b.ReportMetric(float64(best)/float64(units), "best-ns/"+unit)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // markBatch is how many objects are fetched from memory together.
-const markBatch = 128
+const markBatch = 256
 
 // root is a slot outside the heap with the value that it had, so that a slot that is offered twice is still moved once.
 type root struct {
@@ -54,8 +54,8 @@ type marker struct {
 	seen        int             // how many of them Marking has looked at
 	loaders     []object.Ref    // that had no domain yet
 	batch       [markBatch]struct {
-		ref    object.Ref
-		header object.Header
+		address raw.Address
+		header  object.Header
 	}
 }
 
@@ -194,26 +194,35 @@ func (w *marker) claim(r object.Ref, size raw.Address, shared bool) bool {
 // Step implements gang.Worker. It loads a batch's headers before it scans any, so that the cache misses overlap.
 func (w *marker) Step(shared bool) {
 	for budget := stepSize; budget > 0 && len(w.items) > 0; {
-		n, top := 0, len(w.items)-1
-		if w.items[top] >= slotsItem {
-			slots := rangeOf(w.items[top])
-			w.items = w.items[:top]
+		first := len(w.items) - 1
+		if w.items[first] >= slotsItem {
+			slots := rangeOf(w.items[first])
+			w.items = w.items[:first]
 			w.keepAll(slots.Start, slots.End)
 			budget -= stepSize / 4
 			continue
 		}
-		for ; n < markBatch && n <= top && w.items[top-n] < slotsItem; n++ {
-			r := object.RefAt(raw.Address(w.items[top-n]))
-			w.batch[n].ref, w.batch[n].header = r, r.Header()
+		for lowest := max(len(w.items)-markBatch, 0); first > lowest && w.items[first-1] < slotsItem; {
+			first--
 		}
-		w.items, budget = w.items[:top+1-n], budget-n
-		w.scanBatch(n, shared)
+		objects := w.items[first:]
+		w.fetch(objects)
+		w.items, budget = w.items[:first], budget-len(objects)
+		w.scanBatch(len(objects), shared)
+	}
+}
+
+// fetch is a loop of so few instructions that the processor runs many turns ahead of a miss.
+func (w *marker) fetch(objects []gang.Item) {
+	batch := w.batch[:len(objects)]
+	for i, item := range objects {
+		batch[i].address, batch[i].header = raw.Address(item), headerAt(raw.Address(item))
 	}
 }
 
 func (w *marker) scanBatch(n int, shared bool) {
 	for _, next := range w.batch[:n] {
-		r, l := next.ref, next.header.Layout()
+		r, l := object.RefAt(next.address), next.header.Layout()
 		size := sizeOf(r.Address(), l)
 		if words := object.Ref(size / object.Alignment); !shared && r%64+words < 64 {
 			if !w.marks.ClaimShort(r, words) {

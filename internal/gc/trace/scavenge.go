@@ -326,9 +326,10 @@ func (w *copier) expand(item gang.Item) {
 	w.cold = len(w.items)
 }
 
-// copyBlocks copies an object, and up to space.Overrun bytes beyond it.
+// copyBlocks copies an object but for its header, and up to space.Overrun bytes beyond it. A wide load of the header,
+// which was just written, would stall.
 func copyBlocks(to, from, size raw.Address) {
-	for i := raw.Address(0); i < size; i += space.Overrun {
+	for i := raw.Address(object.HeaderSize); i < size; i += space.Overrun {
 		target, source := raw.At[[2][16]byte](to+i), raw.At[[2][16]byte](from+i)
 		target[0] = source[0]
 		target[1] = source[1]
