@@ -52,7 +52,7 @@ var settings = []setting{
 	{Memory, "UseG1GC", 0, 0, "Mark the old generation while the program runs, and evacuate its regions a few at a time. The default with a pause goal, or a heap of 4 GiB or more.", func(o *Options) any { return &o.UseG1GC }},
 	{Memory, "ParallelGCThreads", 0, maxInt, "The most threads that work in a pause, or 0 to go by the processors.", func(o *Options) any { return &o.ParallelGCThreads }},
 	{Memory, "ConcGCThreads", 0, maxInt, "The most threads that mark while the program runs, or 0 for a quarter of those.", func(o *Options) any { return &o.ConcGCThreads }},
-	{Memory, "MaxGCPauseMillis", 1, maxInt, "The goal for the length of a pause that is not a full collection. G1's is 50 unless given.", func(o *Options) any { return &o.MaxGCPauseMillis }},
+	{Memory, "MaxGCPauseMillis", 1, maxInt, "The goal for the length of a pause that is not a full collection. It is 50 for CMS and G1 unless given.", func(o *Options) any { return &o.MaxGCPauseMillis }},
 	{Memory, "GCTimeRatio", 0, maxInt, "Grow the heap until the program runs this many times as long as the collector. It is 99 with -XX:+UseParallelGC.", func(o *Options) any { return &o.GCTimeRatio }},
 	{Memory, "CMSInitiatingOccupancyFraction", -1, 100, "The percentage of the old generation in use at which CMS starts a cycle, or -1 to let it choose.", func(o *Options) any { return &o.CMSInitiatingOccupancyFraction }},
 	{Memory, "InitiatingHeapOccupancyPercent", 0, 100, "The percentage of the heap that old objects fill when G1 starts a cycle. Unless this is given, G1 chooses.", func(o *Options) any { return &o.InitiatingHeapOccupancyPercent }},

@@ -1,7 +1,9 @@
 package gc_test
 
 import (
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -93,4 +95,42 @@ func BenchmarkFullScattered(b *testing.B) {
 	v, random := newVM(b, roomy), rand.New(rand.NewPCG(1, 2))
 	v.oldTable(random, 400_000)
 	measure(b, v, true, 7*400_000, "object", func() { v.replaceChains(random, 100_000) })
+}
+
+// BenchmarkChurn keeps replacing parts of 100 MiB of small objects, so that all new ones are promoted and die old.
+func BenchmarkChurn(b *testing.B) {
+	const entries, chain = 450_000, 6
+	for _, name := range slices.Sorted(maps.Keys(collectors)) {
+		b.Run(name, func(b *testing.B) {
+			v, random := newVM(b, gc.Config{Collector: collectors[name], MaxHeapSize: 400 * miB}), rand.New(rand.NewPCG(1, 2))
+			v.roots[1] = v.newArray(v.array, entries)
+			replace := func(i int, whole bool) {
+				v.roots[0] = object.Null
+				if !whole {
+					v.prepend(v.newPair(), left)
+					head := v.roots[1].Element(i).Field(left)
+					v.roots[0].SetField(left, head.Field(left).Field(left))
+					head.SetField(left, v.roots[0])
+					return
+				}
+				for range chain {
+					v.prepend(v.newPair(), left)
+				}
+				v.roots[1].Element(i).SetField(left, v.roots[0])
+			}
+			for i := range entries {
+				entry := v.newPair()
+				v.roots[1].SetElement(i, entry)
+				replace(i, true)
+			}
+			start := processorTime()
+			for i := 0; b.Loop(); i++ {
+				if replace(random.IntN(entries), i%2 == 0); i%4096 == 0 {
+					v.poll()
+				}
+			}
+			b.ReportMetric(float64(processorTime()-start)/float64(b.N), "cpu-ns/op")
+			b.ReportMetric(float64(v.Collectors()[1].Count), "major")
+		})
+	}
 }

@@ -51,7 +51,7 @@ const (
 	defaultNewRatio      = 2
 	defaultSurvivorRatio = 8
 	defaultSoftMillis    = 1000
-	defaultG1PauseMillis = 50
+	defaultPauseMillis   = 50
 	mostThreads          = 256
 
 	smallestMaxHeap     = 2 * raw.MiB
@@ -127,8 +127,8 @@ func (c Config) threads() (parallel, concurrent int) {
 
 // PauseGoal returns how long a young or mixed pause should take at most, or 0.
 func (c Config) PauseGoal() time.Duration {
-	if c.Collector == G1 && c.MaxGCPauseMillis == 0 {
-		return defaultG1PauseMillis * time.Millisecond
+	if c.Collector != nil && c.Collector.IsConcurrent() && c.MaxGCPauseMillis == 0 {
+		return defaultPauseMillis * time.Millisecond
 	}
 	return time.Duration(min(c.MaxGCPauseMillis, math.MaxInt32)) * time.Millisecond
 }

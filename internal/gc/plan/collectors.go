@@ -68,6 +68,9 @@ var (
 	}
 )
 
+// IsConcurrent reports whether the collector works beside the program, for the sake of short pauses.
+func (c *Collector) IsConcurrent() bool { return c.concurrent }
+
 func (c *Collector) stats() []usage.Collector {
 	all := []usage.Collector{{Pools: c.pools[:2]}, {Pools: c.pools}, {Pools: c.pools[2:]}}[:len(c.beans)]
 	for i, name := range c.beans {

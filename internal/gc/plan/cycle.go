@@ -188,9 +188,8 @@ func (c *cycles) remark(y *cycle, r request, last bool) {
 			return
 		}
 		m.Finish()
-		y.marking, y.marked = nil, g.Old.Filled()
-		g.Unswept = y.marked
-		g.Free.Clear() // the sweep finds the holes again, and joins them with their neighbours
+		g.StartSweep()
+		y.marking, y.marked = nil, g.Unswept
 		live := m.Live()
 		c.live = 0
 		for _, size := range live {

@@ -73,16 +73,17 @@ func (c *g1) young(r request) {
 // addresses beyond it, and the next collection is a full one.
 func (c *g1) mixed(r request, o trace.Order) {
 	g := c.spaces
-	room := c.copyRoom() * 7 / 8
-	budget := min(int(c.rate*mixedShare*c.options.PauseGoal.Seconds()), g.Free.Size()+c.policy.OldRoom(g.Old.Used())/2)
+	room, debt := c.copyRoom()*7/8, c.policy.Debt(c.youngUsed())
+	budget := min(c.budget(), g.Free.Size()+c.policy.OldRoom(g.Old.Used())/2)
 	var condemned []space.Range
-	left, live := len(c.candidates), 0
+	left, live, freed := len(c.candidates), 0, 0
 	for ; left > 0; left-- {
 		next := c.candidates[left-1]
-		if live+next.live > room || live > 0 && live+next.live > budget {
+		if live+next.live > room || freed > debt && live+next.live > budget {
 			break
 		}
-		condemned, live = append(condemned, c.regions.Owned(next.start)), live+next.live
+		owned := c.regions.Owned(next.start)
+		condemned, live, freed = append(condemned, owned), live+next.live, freed+owned.Size()-next.live
 	}
 	if live == 0 {
 		c.full(r)
@@ -101,9 +102,13 @@ func (c *g1) mixed(r request, o trace.Order) {
 		} else { // a slow pause counts at once
 			rate := float64(live) / max(pause, time.Microsecond).Seconds()
 			c.rate = min(rate, (c.rate+rate)/2)
+			c.policy.Pace(freed)
 		}
 	})
 }
+
+// budget returns how many live bytes of old regions fit a pause.
+func (c *g1) budget() int { return int(c.rate * mixedShare * c.options.PauseGoal.Seconds()) }
 
 // free frees evacuated regions, with neighbours joined so that a humongous object can use them.
 func (c *g1) free(dead []space.Range) {
@@ -120,7 +125,7 @@ func (c *g1) free(dead []space.Range) {
 func (c *g1) dropCandidates() {
 	c.candidates, c.rebuilder = nil, nil
 	c.regions.Clear()
-	c.policy.Hurry(false)
+	c.policy.Relax()
 }
 
 func (c *g1) abandon() {
@@ -160,7 +165,7 @@ func (c *g1) swept() {
 	if c.rebuilder = nil; len(c.candidates) == 0 {
 		c.end()
 	} else {
-		c.policy.Hurry(true)
+		c.policy.Pace(c.budget())
 	}
 }
 

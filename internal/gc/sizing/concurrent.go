@@ -29,3 +29,17 @@ func (p *Policy) GrowOld(extent, survivorsUsed int) {
 		p.old = max(p.old, extent+min(extent/4, room))
 	}
 }
+
+// Pace makes young collections come so soon that each promotes half of what the last one freed in the old generation, and
+// leaves time to evacuate old regions with it.
+func (p *Policy) Pace(freed int) {
+	p.hurried = max(int(float64(p.young)/2*min(float64(freed)/float64(max(p.promotion, 1)), 1)), 1)
+}
+
+// Relax undoes Pace.
+func (p *Policy) Relax() { p.hurried = 0 }
+
+// Debt returns how many bytes a mixed collection must free to gain on the program, whatever the pause goal.
+func (p *Policy) Debt(youngUsed int) int {
+	return int(2 * float64(min(p.promotion, p.young)) / float64(p.young) * float64(youngUsed))
+}

@@ -67,8 +67,8 @@ const (
 
 	// pauseShare is the part of the pause goal that a young collection aims for, since pauses vary.
 	pauseShare = 0.6
-	// hurriedPart is the part of its size that the young generation keeps while old regions are evacuated with it.
-	hurriedPart = 4
+	// smallestHurried is the least that the young generation has while old regions are evacuated with it.
+	smallestHurried = raw.MiB
 	// A concurrent cycle starts when cyclePercent of the room for old objects is used, at the latest.
 	cyclePercent = 70
 )
@@ -82,7 +82,7 @@ type Policy struct {
 	promotion  int // a moving average of the bytes promoted
 	patience   time.Duration
 	thrashed   int
-	hurried    bool
+	hurried    int // if set, a bound on the young generation
 }
 
 // NewPolicy starts at the initial sizes.
@@ -100,14 +100,11 @@ func (p *Policy) Rest() {
 	p.young, p.slack, p.youngShare, p.promotion = p.MinYoung, minSlack, cmp.Or(p.TimeShare, youngShare)/2, 0
 }
 
-// Hurry says whether young collections should come sooner, and leave most of the pause goal to old regions.
-func (p *Policy) Hurry(hurried bool) { p.hurried = hurried }
-
 func (p *Policy) presentYoung() int {
-	if p.hurried {
-		return max(wholePages(p.young/hurriedPart), p.MinYoung)
+	if p.hurried == 0 || p.MinYoung == p.MaxYoung {
+		return p.young
 	}
-	return p.young
+	return min(max(wholePages(p.hurried), smallestHurried), p.young)
 }
 
 // youngCapacity is Eden and one survivor space.

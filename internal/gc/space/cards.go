@@ -82,6 +82,6 @@ func (o Offsets) Covering(card raw.Address) raw.Address {
 		if entry < wordsPerCard {
 			return card - entry*object.Alignment
 		}
-		card -= CardSize << (entry % wordsPerCard)
+		card -= CardSize << ((entry - wordsPerCard) % 64)
 	}
 }

@@ -67,6 +67,8 @@ type FreeList struct {
 	poison  bool
 	size    atomic.Int64
 	growing chain
+	// unswept estimates the bytes of the holes that a sweep has yet to find again.
+	unswept atomic.Int64
 
 	mu     sync.Mutex
 	chains []chain
@@ -86,6 +88,7 @@ func (f *FreeList) Clear() {
 	f.chains, f.growing = nil, chain{}
 	clear(f.bins[:])
 	f.size.Store(0)
+	f.unswept.Store(0)
 }
 
 // Fill makes a dead range of the old generation walkable, without listing it.
@@ -208,6 +211,14 @@ func (f *FreeList) Release(keep raw.Address) {
 	}
 }
 
+// StartSweep makes all of Old unswept. The sweep finds the holes again, and joins them with their neighbours.
+func (g *Generations) StartSweep() {
+	holes := g.Free.size.Load()
+	g.Free.Clear()
+	g.Free.unswept.Store(holes)
+	g.Unswept = g.Old.Filled()
+}
+
 // Sweep passes free the runs of unmarked words that start in the first size bytes of Unswept, and takes those bytes and
 // runs out of it. It reads no object, so the classes of the dead ones may be gone.
 func (g *Generations) Sweep(size int, free func(Range)) {
@@ -219,6 +230,8 @@ func (g *Generations) Sweep(size int, free func(Range)) {
 			a = dead.End
 		}
 	}
+	left := float64(limit-a) / float64(max(g.Unswept.Size(), 1))
+	g.Free.unswept.Store(int64(left * float64(g.Free.unswept.Load())))
 	g.Unswept.Start = a
 	g.Free.Flush()
 }

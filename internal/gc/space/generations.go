@@ -123,4 +123,6 @@ func (g *Generations) AllocateOld(size int) raw.Address {
 }
 
 // OldUsed returns the bytes of Old that are not free.
-func (g *Generations) OldUsed() int { return max(g.Old.Used()-g.Free.Size(), 0) }
+func (g *Generations) OldUsed() int {
+	return max(g.Old.Used()-g.Free.Size()-int(g.Free.unswept.Load()), 0)
+}

@@ -9,7 +9,7 @@ import (
 const (
 	cacheLine = 64
 	// cardBatch is how many dirty cards are fetched from memory together.
-	cardBatch = 16
+	cardBatch = 8 * raw.KiB / space.CardSize
 	// cardStride is how much of the old generation is one item of work.
 	cardStride = raw.MiB
 )
@@ -121,30 +121,34 @@ func (w *copier) watchCopy(copied space.Range, l *object.Layout) {
 // sift finds an object's slots within a range that refer to candidate regions. It stacks those whose regions are
 // condemned, and remembers the others.
 func (w *copier) sift(a raw.Address, l *object.Layout, within space.Range) {
+	own := w.regions.Rank(a)
+	if object.RefAt(a) >= w.firstYoung {
+		own = noRank
+	}
 	for _, refs := range l.Refs {
 		first, end := fields(a, refs)
-		w.siftSlots(max(first, within.Start), min(end, within.End))
+		w.siftSlots(max(first, within.Start), min(end, within.End), own)
 	}
 	switch {
 	case l.Shape <= object.PrimitiveArray:
 	case !isReference(l):
 		slots := tail(a, l).Within(within)
-		w.siftSlots(slots.Start, slots.End)
+		w.siftSlots(slots.Start, slots.End, own)
 	default:
 		// A condemned referent is left to pushOthers.
 		if slot := a + raw.Address(w.finder.fields.Referent); within.Contains(slot) && !w.isCondemned(*slotAt(slot)) {
-			w.siftSlots(slot, slot+object.RefSize)
+			w.siftSlots(slot, slot+object.RefSize, own)
 		}
 	}
 }
 
-func (w *copier) siftSlots(slot, end raw.Address) {
+// siftSlots needn't remember a region that goes no sooner than the object's own, because the copy will be sifted.
+func (w *copier) siftSlots(slot, end raw.Address, own int) {
 	for ; slot < end; slot += object.RefSize {
 		switch rank := w.regions.Rank(slotAt(slot).Address()); {
-		case rank == 0:
 		case rank >= w.lowestRank:
 			w.add(slot)
-		case object.RefAt(slot) < w.firstYoung:
+		case rank > own:
 			w.regions.Remember(slot, rank)
 		}
 	}
