@@ -62,6 +62,7 @@ type Options struct {
 	DisableExplicitGC, ExitOnOutOfMemoryError, Finalization                bool
 
 	Collectors
+	ExplicitGCInvokesConcurrent bool
 	// These are 0 unless given, which leaves the choice to the collector.
 	ParallelGCThreads, ConcGCThreads, MaxGCPauseMillis, GCTimeRatio int
 	G1HeapRegionSize                                                uint64

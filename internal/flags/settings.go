@@ -58,6 +58,7 @@ var settings = []setting{
 	{Memory, "InitiatingHeapOccupancyPercent", 0, 100, "The percentage of the heap that old objects fill when G1 starts a cycle. Unless this is given, G1 chooses.", func(o *Options) any { return &o.InitiatingHeapOccupancyPercent }},
 	{Memory, "G1HeapRegionSize", 0, 512 << 20, "The size of G1's regions, or 0 to go by the heap's.", func(o *Options) any { return &o.G1HeapRegionSize }},
 	{Memory, "DisableExplicitGC", 0, 0, "Make System.gc do nothing.", func(o *Options) any { return &o.DisableExplicitGC }},
+	{Memory, "ExplicitGCInvokesConcurrent", 0, 0, "Make System.gc wait for a concurrent cycle of CMS or G1, instead of compacting.", func(o *Options) any { return &o.ExplicitGCInvokesConcurrent }},
 	{Memory, "ExitOnOutOfMemoryError", 0, 0, "Exit at the first OutOfMemoryError.", func(o *Options) any { return &o.ExitOnOutOfMemoryError }},
 	{Memory, "MaxMetaspaceSize", 0, anySize, "The limit on class metadata.", func(o *Options) any { return &o.MaxMetaspaceSize }},
 	{Memory, "MaxDirectMemorySize", 0, math.MaxInt64, "The limit on direct buffers.", func(o *Options) any { return &o.MaxDirectMemorySize }},

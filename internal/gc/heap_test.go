@@ -69,8 +69,20 @@ func TestSizes(t *testing.T) {
 	}
 }
 
+// withEach runs a test on each collector, with three threads.
+func withEach(t *testing.T, c gc.Config, test func(*testing.T, *vm)) {
+	t.Helper()
+	for name, collector := range collectors {
+		c.Collector, c.ParallelGCThreads = collector, 3
+		t.Run(name, func(t *testing.T) { test(t, newVM(t, c)) })
+	}
+}
+
 func TestLargestHeap(t *testing.T) {
-	v := newVM(t, gc.Config{MaxHeapSize: 32 << 30, Verify: true})
+	withEach(t, gc.Config{MaxHeapSize: 32 << 30, Verify: true}, testLargestHeap)
+}
+
+func testLargestHeap(t *testing.T, v *vm) {
 	v.prepend(v.newPair(), left)
 	v.prepend(v.newPair(), left)
 	v.collect(false)
@@ -141,8 +153,9 @@ func TestReferenceStrengths(t *testing.T) {
 	}
 }
 
-func TestOutOfMemory(t *testing.T) {
-	v := newVM(t, gc.Config{MaxHeapSize: 32 * miB})
+func TestOutOfMemory(t *testing.T) { withEach(t, gc.Config{MaxHeapSize: 32 * miB}, testOutOfMemory) }
+
+func testOutOfMemory(t *testing.T, v *vm) {
 	for _, length := range []int{200, 20_000, 3 * miB / 4} {
 		v.roots[1] = v.newArray(v.bytes, 4*miB)
 		v.newReference(1, object.SoftReference, 1, justUsed)
@@ -162,8 +175,11 @@ func TestOutOfMemory(t *testing.T) {
 }
 
 func TestDeepAndWideGraphs(t *testing.T) {
+	withEach(t, gc.Config{MaxHeapSize: 256 * miB, NewSize: 64 * miB}, testDeepAndWideGraphs)
+}
+
+func testDeepAndWideGraphs(t *testing.T, v *vm) {
 	const count = 300_000
-	v := newVM(t, gc.Config{MaxHeapSize: 256 * miB, NewSize: 64 * miB})
 	v.roots[1] = v.newArray(v.array, count)
 	for i := range count {
 		v.prepend(v.newPair(), left+object.Offset(i%2*object.RefSize))

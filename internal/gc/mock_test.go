@@ -45,6 +45,7 @@ type vm struct {
 	top, end    raw.Address
 	pauses      chan func() // that a concurrent collector asks for
 	closed      chan struct{}
+	counts      map[string]int // of the pauses, by name
 
 	empty, pair, wide, bytes, array, mirror, loader *object.Layout
 	references                                      map[object.Shape]*object.Layout
@@ -57,6 +58,12 @@ func openVM(t fataler, c gc.Config) *vm {
 	}
 	v := &vm{t: t, roots: make([]object.Ref, 8), weak: make([]object.Ref, 4), domains: make([]domain, 4)}
 	v.pauses, v.closed, c.StopTheWorld = make(chan func()), make(chan struct{}), v.stopTheWorld
+	log := c.Log
+	v.counts, c.Log = map[string]int{}, func(e gc.Event) {
+		if v.counts[e.Name]++; log != nil {
+			log(e)
+		}
+	}
 	var err error
 	if v.Heap, err = gc.NewHeap(c, v); err != nil {
 		t.Fatalf("%v", err)

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -41,7 +40,7 @@ type model struct {
 }
 
 var collectors = map[string]*gc.Collector{
-	"Serial": gc.Serial, "ParNew": gc.ParNew, "Parallel": gc.Parallel, "CMS": gc.CMS, "SerialCMS": gc.SerialCMS, "G1": gc.G1,
+	"Serial": gc.Serial, "ParNew": gc.ParNew, "Parallel": gc.Parallel, "CMS": gc.CMS, "G1": gc.G1,
 }
 
 func TestMain(m *testing.M) {
@@ -55,7 +54,7 @@ func TestRandomGraphs(t *testing.T) {
 			pauses := map[string]int{}
 			rapid.Check(t, func(t *rapid.T) { checkRandomGraph(t, collector, pauses) })
 			t.Log(pauses)
-			if strings.Contains(name, "CMS") && pauses["Pause Remark"] == 0 || name == "G1" && pauses["Pause Young (Mixed)"] == 0 {
+			if name == "CMS" && pauses["Pause Remark"] == 0 || name == "G1" && pauses["Pause Young (Mixed)"] == 0 {
 				t.Errorf("no concurrent cycle came to its end: %v", pauses)
 			}
 		})

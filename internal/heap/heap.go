@@ -56,6 +56,17 @@ func Collect(t *thread.Thread, full bool, cause string) {
 	t.StopTheWorld(func() { collect(func() { Java.Collect(full, cause) }) })
 }
 
+// CollectConcurrently waits for a whole concurrent cycle, or runs a full collection if the collector has none.
+func CollectConcurrently(t *thread.Thread, cause string) {
+	for started := false; !started; {
+		var done <-chan struct{}
+		t.StopTheWorld(func() { collect(func() { done, started = Java.CollectConcurrently(cause) }) })
+		if done != nil {
+			t.Block(func() { <-done })
+		}
+	}
+}
+
 // CollectSoft runs a full collection that clears all soft references.
 func CollectSoft(t *thread.Thread, cause string) {
 	t.StopTheWorld(func() { collect(func() { Java.CollectSoft(cause) }) })

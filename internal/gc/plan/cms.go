@@ -31,5 +31,6 @@ func (c *cms) run(y *cycle) {
 
 func (c *cms) marked([]int)  {}
 func (c *cms) sweepSome()    { c.spaces.Sweep(sweepStep, c.spaces.Free.Add) }
+func (c *cms) drop()         {}
 func (c *cms) swept()        { c.end() }
 func (c *cms) capacity() int { return max(c.policy.Old(), c.spaces.Old.Used()) }

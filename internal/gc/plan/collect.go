@@ -72,6 +72,18 @@ func (p *Plan) CollectSoft(cause string) {
 	p.full(request{cause: cause, clearSoft: true})
 }
 
+// CollectConcurrently starts a concurrent cycle, or runs a full collection if it can't. It returns a channel that is closed
+// at the end, or nil. If it did not start one, that is of a cycle that was running already.
+func (p *Plan) CollectConcurrently(cause string) (done <-chan struct{}, started bool) {
+	p.pausing.Lock()
+	defer p.pausing.Unlock()
+	if p.needsFull() {
+		p.full(request{cause: cause})
+		return nil, true
+	}
+	return p.strategy.cycle(request{cause: cause})
+}
+
 // Idle shrinks the heap of a program that has stopped working, and gives its free pages back.
 func (p *Plan) Idle() {
 	p.pausing.Lock()

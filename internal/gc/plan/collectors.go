@@ -30,6 +30,8 @@ type strategy interface {
 	compacted()
 	// idle reclaims what it can for a program that does nothing.
 	idle(r request)
+	// cycle starts a concurrent cycle unless one is running, and returns a channel that is closed when that one ends.
+	cycle(r request) (done <-chan struct{}, started bool)
 }
 
 const allocationFailure = "Allocation Failure"
@@ -98,3 +100,8 @@ func (c compacting) young(r request) {
 }
 
 func (c compacting) idle(r request) { c.full(r) }
+
+func (c compacting) cycle(r request) (<-chan struct{}, bool) {
+	c.full(r)
+	return nil, true
+}

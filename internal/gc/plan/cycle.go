@@ -47,6 +47,8 @@ type reclaimer interface {
 	// sweepSome sweeps one step of Unswept, and swept follows the last.
 	sweepSome()
 	swept()
+	// drop gives up what is left to reclaim after the sweep.
+	drop()
 	// capacity is what the user's percentage of occupancy refers to.
 	capacity() int
 }
@@ -57,6 +59,7 @@ type cycle struct {
 	start   time.Time
 	marking *trace.Marking // until the final mark
 	marked  space.Range
+	done    chan struct{}
 }
 
 func (c *cycles) init(p *Plan, r reclaimer) {
@@ -80,6 +83,7 @@ func (c *cycles) compacted() {
 
 func (c *cycles) abandon() {
 	g := c.spaces
+	c.reclaimer.drop()
 	if c.current != nil {
 		g.Marks.Discard(g.Old.Filled())
 	}
@@ -93,7 +97,7 @@ func (c *cycles) isDue(r request) bool {
 	if c.startsOld(r.size) {
 		size = r.size
 	}
-	return c.threshold.Load() != math.MaxInt64 && (c.resting || !c.admits(size))
+	return !c.admits(size)
 }
 
 // collect runs a young collection, which starts a cycle if initial is set.
@@ -102,7 +106,7 @@ func (c *cycles) collect(name string, initial bool, r request, o trace.Order, th
 		c.threshold.Store(math.MaxInt64)
 		c.references.Begin(c.softMillis(r))
 		marking := trace.NewMarking(c.spaces, c.host, c.references, c.youngWorkers, c.options.ConcurrentWorkers, c.regions)
-		c.current = &cycle{marking: marking, start: time.Now()}
+		c.current = &cycle{marking: marking, start: time.Now(), done: make(chan struct{})}
 	}
 	if c.current != nil {
 		o.Marking = c.current.marking
@@ -117,8 +121,21 @@ func (c *cycles) collect(name string, initial bool, r request, o trace.Order, th
 	})
 	if initial {
 		c.current.id = c.NextID()
-		go c.reclaimer.run(c.current)
+		go func(y *cycle) {
+			defer close(y.done)
+			c.reclaimer.run(y)
+		}(c.current)
 	}
+}
+
+func (c *cycles) cycle(r request) (<-chan struct{}, bool) {
+	if c.current != nil {
+		return c.current.done, false
+	}
+	c.reclaimer.drop()
+	c.threshold.Store(0)
+	c.strategy.young(r)
+	return c.current.done, true
 }
 
 // idle compacts only a heap for which that is quick, since the program may wake at any moment.
@@ -127,7 +144,10 @@ func (c *cycles) idle(r request) {
 		c.full(r)
 		return
 	}
-	c.resting = true
+	if c.resting = true; c.current == nil {
+		c.cycle(r)
+		return
+	}
 	c.strategy.young(r)
 }
 

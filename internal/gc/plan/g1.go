@@ -97,7 +97,7 @@ func (c *g1) mixed(r request, o trace.Order) {
 		c.free(condemned)
 		c.candidates, c.work = c.candidates[:left], c.work+pause
 		if left == 0 {
-			c.dropCandidates()
+			c.drop()
 			c.end()
 		} else { // a slow pause counts at once
 			rate := float64(live) / max(pause, time.Microsecond).Seconds()
@@ -122,15 +122,10 @@ func (c *g1) free(dead []space.Range) {
 	}
 }
 
-func (c *g1) dropCandidates() {
+func (c *g1) drop() {
 	c.candidates, c.rebuilder = nil, nil
 	c.regions.Clear()
 	c.policy.Relax()
-}
-
-func (c *g1) abandon() {
-	c.dropCandidates()
-	c.cycles.abandon()
 }
 
 func (c *g1) run(y *cycle) {

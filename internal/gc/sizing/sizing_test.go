@@ -65,3 +65,37 @@ func TestGenerationsShareOneBudget(t *testing.T) {
 		}
 	})
 }
+
+func TestGoalsBoundTheYoungGeneration(t *testing.T) {
+	throughput, latency := limits, limits
+	throughput.TimeShare = 0.01
+	if got := settle(NewPolicy(throughput), time.Millisecond, 2*raw.MiB); got < 90 {
+		t.Errorf("for 1%% of the time, the young generation has only %d MiB", got)
+	}
+	latency.PauseGoal, latency.InitialYoung, latency.MinYoung = 50*time.Millisecond, latency.MaxYoung, 5*raw.MiB
+	p := NewPolicy(latency)
+	for range 50 { // a collection takes a millisecond for each MiB
+		pause := time.Duration(p.young/raw.MiB) * time.Millisecond
+		p.AdaptYoung(Cost{pause, 2 * pause}, p.young, 500*raw.MiB)
+	}
+	if got := p.young / raw.MiB; got < 25 || got > 50 || p.Capacity(0) < latency.InitialOld+p.youngCapacity(latency.InitialYoung) {
+		t.Errorf("for pauses of 50 ms, the young generation has %d MiB of %d", got, p.Capacity(0)/raw.MiB)
+	}
+}
+
+func TestThrashing(t *testing.T) {
+	full := limits.Usable() / 100 * 97
+	for _, test := range []struct {
+		period time.Duration
+		live   int
+		want   bool
+	}{{1001, full, true}, {2000, full, false}, {1001, full / 2, false}} {
+		p := NewPolicy(limits)
+		for range thrashingRun {
+			p.Compacted(Cost{1000, test.period}, test.live, true)
+		}
+		if p.Thrashing() != test.want {
+			t.Errorf("%+v: Thrashing = %v", test, p.Thrashing())
+		}
+	}
+}

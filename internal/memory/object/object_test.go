@@ -63,7 +63,7 @@ func TestSizes(t *testing.T) {
 }
 
 func TestWritesRunTheBarriers(t *testing.T) {
-	const length, index = 500, 130 // the element is on the second of four cards
+	const length, index = 250, 65 // the element is on the second of four cards
 	const field = ElementsOffset + index*RefSize
 	for name, test := range map[string]struct {
 		write func(to, from Ref)
@@ -74,7 +74,7 @@ func TestWritesRunTheBarriers(t *testing.T) {
 		"element":     {func(to, _ Ref) { to.SetElement(index, 9) }, 9, []byte{0, 1, 0, 0, 0}},
 		"swap":        {func(to, _ Ref) { to.CompareAndSwapField(field, 7, 9) }, 9, []byte{0, 1, 0, 0, 0}},
 		"failed swap": {func(to, _ Ref) { to.CompareAndSwapField(field, 6, 9) }, 7, []byte{0, 1, 0, 0, 0}},
-		"copy":        {func(to, from Ref) { CopyElements(to, index, from, index, 130) }, 8, []byte{0, 1, 1, 0, 0}},
+		"copy":        {func(to, from Ref) { CopyElements(to, index, from, index, 65) }, 8, []byte{0, 1, 1, 0, 0}},
 		"empty copy":  {func(to, from Ref) { CopyElements(to, length, from, 0, 0) }, 7, []byte{0, 0, 0, 0, 0}},
 		"clone":       {CopyBody, 8, []byte{1, 1, 1, 1, 0}},
 	} {

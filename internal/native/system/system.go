@@ -122,7 +122,11 @@ func millisSinceFullCollection() int64 {
 }
 
 func collect(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
-	if !config.Options.DisableExplicitGC {
+	switch o := config.Options; {
+	case o.DisableExplicitGC:
+	case o.ExplicitGCInvokesConcurrent:
+		heap.CollectConcurrently(t, "System.gc()")
+	default:
 		heap.Collect(t, true, "System.gc()")
 	}
 	return thread.Void, nil
