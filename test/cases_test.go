@@ -35,6 +35,19 @@ var modes = []mode{
 	{name: "verify", flags: []string{"-XX:+VerifyAfterGC"}},
 	{name: "stress", flags: []string{"-XX:GCStressInterval=500"},
 		only: []string{"core/Hello", "core/Exceptions", "core/Lambdas", "core/Loaders", "core/Reflection", "threads/Interrupts"}},
+	collectorMode("ParNew"),
+	collectorMode("Parallel"),
+	collectorMode("ConcMarkSweep", "-XX:CMSInitiatingOccupancyFraction=0"),
+	collectorMode("G1", "-XX:InitiatingHeapOccupancyPercent=0"),
+}
+
+// collectorMode runs the cases that stress a collector and name none.
+func collectorMode(name string, flags ...string) mode {
+	return mode{
+		name: name, flags: append(flags, "-XX:+Use"+name+"GC", "-XX:ParallelGCThreads=3", "-XX:+VerifyAfterGC"),
+		only: []string{"core/OutOfMemory", "gc/ClassUnloading", "gc/Finalization", "gc/LargeObjects",
+			"gc/LoaderChurn", "gc/MovingObjects", "gc/OldToYoung", "gc/References", "gc/Roots"},
+	}
 }
 
 func TestCases(t *testing.T) {

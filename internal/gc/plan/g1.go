@@ -51,7 +51,7 @@ func newG1(p *Plan) (strategy, error) {
 func (p *Plan) RegionSize() int {
 	usable := p.options.Usable()
 	size := cmp.Or(p.options.RegionSize, max(min(usable/64, raw.MiB), usable/2048))
-	return 1 << bits.Len(uint(max(size, 4*raw.PageSize, p.spaces.Old.Reserved().Size()/space.MostRegions)-1))
+	return 1 << bits.Len(uint(max(size, 4*raw.PageSize, p.spaces.Old.Reserved().Size()/space.MostRegions+1)-1))
 }
 
 func (c *g1) young(r request) {

@@ -9,8 +9,8 @@ import (
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
-// MostRegions is how many regions can be told apart by their ranks.
-const MostRegions = math.MaxUint16
+// MostRegions is how many regions can be told apart by their ranks, which leave a 16-bit entry's top bit clear.
+const MostRegions = math.MaxInt16
 
 // Regions divides the old generation into equal parts, of which some are candidates for evacuation. A region owns the
 // objects that start in it, so an object may reach into the next region or, if it is humongous, across many.
@@ -55,13 +55,17 @@ func (r *Regions) Remember(slot raw.Address, rank int) {
 	}
 }
 
-// Recall forgets and dirties the cards in a range that refer to a rank of at least lowest.
+// Recall forgets and dirties the cards in a range that refer to a rank of at least lowest. The range starts on a page.
 func (r *Regions) Recall(within Range, lowest int) {
-	entries := raw.Slice[uint16](r.remembered+within.Start/CardSize*2, (within.Size()+CardSize-1)/CardSize)
-	for i, rank := range entries {
-		if int(rank) >= lowest {
-			entries[i] = 0
-			r.g.Cards.Dirty(within.Start + raw.Address(i)*CardSize)
+	// One addition compares four entries, by carrying into the top bits.
+	const ones, tops = 0x0001_0001_0001_0001, 0x8000_8000_8000_8000
+	bias := uint64(MostRegions+1-lowest) * ones
+	fours := raw.Slice[uint64](r.remembered+within.Start/CardSize*2, (within.Size()+4*CardSize-1)/(4*CardSize))
+	for i, four := range fours {
+		for due := (four + bias) & tops; due != 0; due &= due - 1 {
+			place := bits.TrailingZeros64(due) / 16
+			fours[i] &^= math.MaxUint16 << (16 * place)
+			r.g.Cards.Dirty(within.Start + raw.Address(4*i+place)*CardSize)
 		}
 	}
 }
