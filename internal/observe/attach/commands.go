@@ -26,6 +26,8 @@ var commands = [...]struct {
 	{"agentProperties", agentProperties},
 	{"threaddump", threadDump},
 	{"datadump", dataDump},
+	{"inspectheap", classHistogram},
+	{"jcmd", diagnose},
 }
 
 func execute(t *thread.Thread, r request) (status int, output []byte) {

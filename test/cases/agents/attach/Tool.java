@@ -12,15 +12,24 @@ public class Tool {
         try { vm.executeCommand("nonsense"); } catch (IOException e) { System.out.println(e); }
         vm.loadAgent(args[0], "a=b");
         System.out.println(vm.getSystemProperties().getProperty("visited"));
-        var bytes = new java.io.ByteArrayOutputStream();
-        vm.remoteDataDump("-l").transferTo(bytes); // readAllBytes stops early in JDK 17
-        String dump = bytes.toString().replaceAll("0x\\p{XDigit}+", "ADDRESS");
+        String dump = String.join("\n", read(vm.remoteDataDump("-l")).toList()).replaceAll("0x\\p{XDigit}+", "ADDRESS");
         for (String thread : dump.split("\n\n")) {
             if (!thread.matches("(?s)\"case \\w+\" #.*")) continue;
             System.out.println(thread.lines().findFirst().get().replaceAll(" #\\d+.* (daemon prio=5).* nid=\\w+ (.*?) *\\[ADDRESS]", " $1 $2"));
             thread.lines().filter(line -> line.matches("\\s+(java.lang.Thread.State|- |at Host.[fsw]).*")).forEach(System.out::println);
         }
         dump.lines().filter(line -> line.matches("Found .*|.*Class initialization.*|\\s+which is held .*|\\s+- <ADDRESS>.*")).sorted().forEach(System.out::println);
+        read(vm.heapHisto("-live")).filter(line -> line.endsWith(" Host")).forEach(line -> System.out.println("hosts: " + line.trim().split(" +")[1]));
+        read(vm.executeJCmd("VM.command_line")).filter(line -> line.matches("java_command: Host|Launcher.*")).forEach(System.out::println);
+        System.out.println(read(vm.executeJCmd("GC.run")).count() + " " + read(vm.executeJCmd("VM.uptime")).allMatch(line -> line.matches("[0-9.]+ s")));
+        System.out.println(read(vm.executeJCmd("help")).anyMatch("Thread.print"::equals));
+        System.out.println(read(vm.executeJCmd("Thread.print -l")).anyMatch(line -> line.contains("Locked ownable")));
         vm.detach();
+    }
+
+    static java.util.stream.Stream<String> read(java.io.InputStream in) throws IOException {
+        var bytes = new java.io.ByteArrayOutputStream();
+        in.transferTo(bytes); // readAllBytes stops early in JDK 17
+        return bytes.toString().lines();
     }
 }
