@@ -54,7 +54,7 @@ func Collected(e gc.Event) {
 	now, collector := measureOutside(), e.Collector
 	around[collector].before, around[collector].after, unloading = *cmp.Or(unloading, &now), now, nil
 	l := current.Load()
-	if l == nil {
+	if l == nil || l.managers[collector].collector != collector {
 		return
 	}
 	m := l.managers[collector]

@@ -101,6 +101,9 @@ func layout() *memoryLayout {
 	layoutOnce.Do(func() {
 		l := new(memoryLayout)
 		collectors := heap.Java.Collectors()
+		if lang.Feature < 21 { // whose G1 has no bean for the pauses of its cycles
+			collectors = collectors[:2]
+		}
 		for i, p := range heap.Java.Pools() {
 			l.pools = append(l.pools, &pool{bean: bean{name: p.Name}, index: i, young: slices.Contains(collectors[0].Pools, p.Name)})
 		}
