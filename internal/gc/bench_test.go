@@ -3,6 +3,7 @@ package gc_test
 import (
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -14,7 +15,12 @@ import (
 )
 
 // roomy never collects unless it is asked to, so the benchmarks may hold references while they allocate.
-var roomy = gc.Config{InitialHeapSize: 1200 * miB, MaxHeapSize: 1200 * miB, SurvivorRatio: 2}
+func roomy() gc.Config {
+	return gc.Config{
+		Collector: gc.Parallel, Processors: runtime.GOMAXPROCS(0), // which -cpu sets
+		InitialHeapSize: 1200 * miB, MaxHeapSize: 1200 * miB, SurvivorRatio: 2,
+	}
+}
 
 func (v *vm) tree(depth int) object.Ref {
 	r := v.newPair()
@@ -54,17 +60,18 @@ func processorTime() time.Duration {
 	return time.Duration(now.Nano())
 }
 
-// measure reports the collector's processor time for each unit of work, leaving out the mutator's.
+// measure reports the collector's best times for each unit of work, leaving out the mutator's.
 func measure(b *testing.B, v *vm, full bool, units int, unit string, mutate func()) {
 	b.Helper()
-	best := time.Hour
+	best, quickest := time.Hour, time.Hour
 	for b.Loop() {
 		mutate()
-		start := processorTime()
+		used, start := processorTime(), time.Now()
 		v.collect(full)
-		best = min(best, processorTime()-start)
+		best, quickest = min(best, processorTime()-used), min(quickest, time.Since(start))
 	}
-	b.ReportMetric(float64(best)/float64(units), "best-ns/"+unit)
+	b.ReportMetric(float64(best)/float64(units), "cpu-ns/"+unit)
+	b.ReportMetric(float64(quickest)/float64(units), "wall-ns/"+unit)
 }
 
 func BenchmarkYoungEmpty(b *testing.B) {
@@ -73,12 +80,12 @@ func BenchmarkYoungEmpty(b *testing.B) {
 }
 
 func BenchmarkYoungTree(b *testing.B) {
-	v := newVM(b, roomy)
+	v := newVM(b, roomy())
 	measure(b, v, false, 1<<19, "object", func() { v.roots[0] = v.tree(19) })
 }
 
 func BenchmarkYoungCards(b *testing.B) {
-	c := roomy
+	c := roomy()
 	c.MaxTenuringThreshold = gc.ExplicitZero
 	v, random := newVM(b, c), rand.New(rand.NewPCG(1, 2))
 	v.oldTable(random, 400_000)
@@ -86,13 +93,13 @@ func BenchmarkYoungCards(b *testing.B) {
 }
 
 func BenchmarkFullDense(b *testing.B) {
-	v := newVM(b, roomy)
+	v := newVM(b, roomy())
 	v.roots[0] = v.tree(21)
 	measure(b, v, true, 1<<21, "object", func() {})
 }
 
 func BenchmarkFullScattered(b *testing.B) {
-	v, random := newVM(b, roomy), rand.New(rand.NewPCG(1, 2))
+	v, random := newVM(b, roomy()), rand.New(rand.NewPCG(1, 2))
 	v.oldTable(random, 400_000)
 	measure(b, v, true, 7*400_000, "object", func() { v.replaceChains(random, 100_000) })
 }
@@ -102,7 +109,7 @@ func BenchmarkChurn(b *testing.B) {
 	const entries, chain = 450_000, 6
 	for _, name := range slices.Sorted(maps.Keys(collectors)) {
 		b.Run(name, func(b *testing.B) {
-			v, random := newVM(b, gc.Config{Collector: collectors[name], MaxHeapSize: 400 * miB}), rand.New(rand.NewPCG(1, 2))
+			v, random := newVM(b, gc.Config{Collector: collectors[name], MaxHeapSize: 400 * miB, Processors: runtime.GOMAXPROCS(0)}), rand.New(rand.NewPCG(1, 2))
 			v.roots[1] = v.newArray(v.array, entries)
 			replace := func(i int, whole bool) {
 				v.roots[0] = object.Null
