@@ -143,15 +143,20 @@ func constrainOverrides(c *meta.Class) error {
 	if c.Loader == Boot.Domain.ID || c.IsInterface() {
 		return nil
 	}
-	for i, entry := range c.Super.Vtable() {
-		selected, inherited := c.Vtable()[i].Get(), entry.Get()
-		if selected == inherited {
-			continue
+	override := func(selected, inherited *meta.Method) error {
+		name := constrain(selected.Class, inherited.Class, inherited.Descriptor())
+		if name == "" {
+			return nil
 		}
-		if name := constrain(selected.Class, inherited.Class, inherited.Descriptor()); name != "" {
-			return violation(selected.Class, inherited.Class, " for class %s: when selecting overriding method '%s' the class loader %s of the selected method's type %s, "+
-				"and the class loader %s for its super type %s"+differentClasses,
-				c, selected, LoaderOf(selected.Class), selected.Class, LoaderOf(inherited.Class), inherited.Class, classfile.ExternalName(name))
+		return violation(selected.Class, inherited.Class, " for class %s: when selecting overriding method '%s' the class loader %s of the selected method's type %s, "+
+			"and the class loader %s for its super type %s"+differentClasses,
+			c, selected, LoaderOf(selected.Class), selected.Class, LoaderOf(inherited.Class), inherited.Class, classfile.ExternalName(name))
+	}
+	for i, inherited := range c.Super.Vtable() {
+		if selected := c.Vtable()[i]; selected != inherited {
+			if err := override(selected.Get(), inherited.Get()); err != nil {
+				return err
+			}
 		}
 	}
 	for _, iface := range c.AllInterfaces {
@@ -166,7 +171,11 @@ func constrainOverrides(c *meta.Class) error {
 			if err != nil {
 				continue
 			}
-			if name := constrain(selected.Class, iface, m.Descriptor()); name != "" {
+			if c.Super.IsSubtypeOf(iface) {
+				if err := override(selected, m); err != nil {
+					return err
+				}
+			} else if name := constrain(selected.Class, iface, m.Descriptor()); name != "" {
 				return violation(iface, selected.Class, " in interface itable initialization for class %s: when selecting method '%s' the class loader %s for super interface %s, "+
 					"and the class loader %s of the selected method's %s, %s"+differentClasses,
 					c, m, LoaderOf(iface), iface, LoaderOf(selected.Class), selected.Class.Noun(), selected.Class, classfile.ExternalName(name))

@@ -17,6 +17,8 @@ public class LinkageMessages {
     public static class CallsInterface { { ((Source) null).get(); } }
     public static class Overrides extends Holder { public Token get() { return null; } }
     public static class Implements implements Source { public Token get() { return null; } }
+    public abstract static class Partial implements Source {}
+    public static class Completes extends Partial { public Token get() { return null; } }
 
     private static void secret() {}
     public static class Stranger { { secret(); } }
@@ -90,7 +92,7 @@ public class LinkageMessages {
 
     public static void main(String[] args) throws Exception {
         new Token();
-        for (String name : List.of("ReadsField", "CallsMethod", "CallsInterface", "Overrides", "Implements", "Stranger", "Listed")) {
+        for (String name : List.of("ReadsField", "CallsMethod", "CallsInterface", "Overrides", "Implements", "Completes", "Stranger", "Listed")) {
             Copier loader = new Copier();
             loader.copy("Token");
             show(() -> create(loader.copy(name)));
