@@ -6,7 +6,7 @@ kinds() { sed -E 's/[0-9]+(\.[0-9]+)?/N/g; s/ +\]/]/' "$1" | grep -E "$2" | sort
 run() {
     for collector in Serial Parallel G1; do
         "${JAVA[@]}" -Xmx24m -XX:+Use${collector}GC '-Xlog:gc*:file=gc.log' -cp "$BUILT" Names
-        kinds gc.log '\[gc(,start|,cpu)?\]'
+        kinds gc.log '\[gc(,start|,cpu)?\]' | grep -v 'Young (System' # which only JDK 17's Parallel has
     done
     "${JAVA[@]}" -XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent -Xlog:gc:cycle.log:tags -cp "$BUILT" Names >/dev/null
     kinds cycle.log 'System.gc|Mark Cycle|Pause Remark|Full'
