@@ -14,10 +14,12 @@ type Kind uint8
 const (
 	Baseline Kind = iota
 	Native        // calls the C function of a native method
+	Optimized
 )
 
 // Code describes the machine code of one method. It lives in the arena of the method's class.
 type Code struct {
+	// Body describes the frame. Optimized code has one of its own, with no bytecode.
 	Body  *meta.Body
 	Start raw.Address
 	Size  uint32
@@ -30,6 +32,8 @@ type Code struct {
 	// Profile holds the counters that the code updates, which Probes describes.
 	Profile []uint32
 	Probes  []Probe
+
+	Optimized *Optimization
 }
 
 // Of returns a method's current code, or nil.
@@ -101,12 +105,16 @@ const (
 	SiteLinked Assumption = iota
 	// CardBarrier: the collector needs only the card table.
 	CardBarrier
+	// NotOverridden: no class overrides the method at the near address Subject.
+	NotOverridden
+	// NotRedefined: the method at the near address Subject, which is inlined, is its class's current version.
+	NotRedefined
 )
 
 // Dependency is a fact that must hold for code to be valid.
 type Dependency struct {
 	Assumption Assumption
-	Subject    uint16
+	Subject    uint32
 }
 
 // ProbeKind says what a probe counts.
@@ -116,8 +124,9 @@ type ProbeKind uint8
 const (
 	CountCalls     ProbeKind = iota // entries to the method
 	CountBranch                     // times reached, times not taken
-	CountJump                       // times taken
-	CountReceivers                  // two pairs of a class and its count, then the count of all others
+	CountJump                       // of a backward goto: times taken
+	CountCases                      // times that each case of a switch is taken, then the default
+	CountReceivers                  // ReceiverRows pairs of a class and its count, then the count of all others
 )
 
 // Probe describes the counters of one instruction.

@@ -184,7 +184,7 @@ func (c *compiler) site() site {
 	if s.State == meta.Unlinked {
 		return site{place: place}
 	}
-	c.draft.Dependencies = append(c.draft.Dependencies, code.Dependency{Assumption: code.SiteLinked, Subject: uint16(n)})
+	c.draft.Dependencies = append(c.draft.Dependencies, code.Dependency{Assumption: code.SiteLinked, Subject: uint32(n)})
 	return site{place, s}
 }
 

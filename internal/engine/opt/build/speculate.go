@@ -1,0 +1,284 @@
+package build
+
+import (
+	"slices"
+
+	"github.com/kopi-jvm/kopi/internal/class/bytecode"
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/engine/opt/ir"
+	"github.com/kopi-jvm/kopi/internal/engine/stub"
+)
+
+// test is a condition with its operands.
+type test struct {
+	cond ir.Cond
+	a, b ir.Value
+}
+
+func (t test) not() test { return test{t.cond.Not(), t.a, t.b} }
+
+// The shares of a branch's runs that stand for "almost never", and the runs from which "never" is believed.
+const (
+	rarely       = 1e-4
+	enoughToTell = 20
+)
+
+// failed reports whether a speculation about the current instruction has failed before.
+func (b *builder) failed(r code.Reason) bool { return b.history[b.in.BCI]&r != 0 }
+
+func (b *builder) trap(r code.Reason) int64 {
+	return b.NewTrap(code.Trap{Method: meta.NearTo(b.method), BCI: uint16(b.in.BCI), Reason: r})
+}
+
+// deopt ends the current path in the interpreter.
+func (b *builder) deopt(r code.Reason, state ir.StateID) { b.end(ir.Node{Op: ir.Deopt, Aux: b.trap(r), State: state}) }
+
+// refine makes the frame use a value of which more is known.
+func (b *builder) refine(old, better ir.Value) {
+	for i, v := range b.slots[:max(b.before, len(b.slots))] {
+		if v == old {
+			b.slots[:i+1][i] = better
+		}
+	}
+}
+
+// learn returns the subject of a test that holds in the current block, with what that tells of it. Where the test tells
+// nothing of a reference, its subject is the first operand.
+func (b *builder) learn(t test, n ir.Node) ir.Value {
+	subject, facts := b.Learn(t.cond, t.a, t.b)
+	isNews := subject != 0
+	if !isNews {
+		subject = t.a
+	}
+	n.Type, n.Class, n.Flags = facts.Type, facts.Class, facts.Flags
+	args := []ir.Value{subject}
+	if n.Op == ir.Guard {
+		args = []ir.Value{t.a, t.b, subject}
+	}
+	v := b.emit(n, args...)
+	if isNews {
+		b.refine(subject, v)
+	}
+	return v
+}
+
+// assume is learn after a branch.
+func (b *builder) assume(t test) ir.Value { return b.learn(t, ir.Node{Op: ir.Pi, Aux: int64(b.block.ID)}) }
+
+// guard is learn after a check that deoptimizes.
+func (b *builder) guard(t test, r code.Reason, state ir.StateID) ir.Value {
+	return b.learn(t, ir.Node{Op: ir.Guard, Cond: t.cond, Aux: b.trap(r), State: state})
+}
+
+// fork branches. It continues where the test holds, and returns the other side, on which nothing is learnt yet.
+func (b *builder) fork(t test, probability float64) edge {
+	from := b.block
+	b.end(ir.Node{Op: ir.If, Cond: t.cond}, t.a, t.b)
+	b.block = b.successor(from, probability)
+	return edge{b.successor(from, 1-probability), slices.Clone(b.slots[:max(b.before, len(b.slots))])[:len(b.slots)], b.count * (1 - probability)}
+}
+
+// switchTo continues on the other side of a fork, within the same instruction.
+func (b *builder) switchTo(e edge) {
+	copy(b.slots[:cap(b.slots)], e.slots[:max(b.before, len(e.slots))])
+	b.block, b.slots, b.count = e.block, b.slots[:len(e.slots)], e.count
+}
+
+// check continues only if a test holds, and otherwise has a routine throw. It returns the test's subject.
+func (b *builder) check(t test, thrower stub.Routine, args func() []ir.Value) ir.Value {
+	if holds, known := b.Decide(t.cond, t.a, t.b); holds && known && (t.cond != ir.Below || b.At(t.a).Op == ir.Const && b.At(t.b).Op == ir.Const) {
+		return t.a
+	}
+	if !b.failed(code.Fault) {
+		return b.guard(t, code.Fault, b.stateBefore())
+	}
+	passed := b.fork(t.not(), rarely)
+	b.emitCall(ir.CallInfo{Mode: ir.Routine, Routine: thrower.Address(), Throws: true}, ir.Node{}, args())
+	b.end(ir.Node{Op: ir.Deopt, Aux: b.trap(code.Persistent), State: b.stateBefore()}) // never reached
+	b.switchTo(passed)
+	return b.assume(t)
+}
+
+func noArguments() []ir.Value { return nil }
+
+func (b *builder) nonNull(v ir.Value) ir.Value {
+	return b.check(test{ir.Ne, v, b.Null()}, stub.ThrowNullAtCall, noArguments)
+}
+
+// branch handles an if, whose operands are popped.
+func (b *builder) branch(t test) {
+	t.cond, t.a, t.b = b.Canonical(t.cond, t.a, t.b)
+	target, isLoopTest := b.in.Target, b.loopTest
+	b.loopTest, b.before = false, len(b.slots)
+	if holds, known := b.Decide(t.cond, t.a, t.b); known {
+		if holds {
+			b.jump(target)
+		}
+		return
+	}
+	taken, notTaken := b.branchCounts(b.in.BCI)
+	total := taken + notTaken
+	prunes := total >= enoughToTell && (taken == 0 || notTaken == 0) && !b.failed(code.Unreached)
+	if prunes && !isLoopTest { // A loop's exit stays a branch, so that the loop can be counted.
+		if taken == 0 {
+			b.guard(t.not(), code.Unreached, b.stateAt(target))
+		} else {
+			b.guard(t, code.Unreached, b.stateAt(b.in.Next))
+			b.jump(target)
+		}
+		return
+	}
+
+	probability := 0.5
+	if total > 0 {
+		probability = min(max((taken+0.1)/(total+0.2), rarely), 1-rarely)
+	}
+	other := b.fork(t, probability)
+	side := func(t test, bci int, count float64) {
+		if b.count = count; prunes && count == 0 {
+			b.deopt(code.Unreached, b.stateAt(bci))
+		} else if subject, _ := b.Learn(t.cond, t.a, t.b); subject != 0 {
+			b.assume(t)
+		}
+	}
+	if side(t, target, taken); b.block != nil {
+		b.jump(target)
+	}
+	b.switchTo(other)
+	side(t.not(), b.in.Next, notTaken)
+}
+
+func (b *builder) switchOn(key ir.Value) {
+	n := b.in.CaseCount(b.code)
+	caseAt := func(i int) (int32, int) {
+		if i == n {
+			return 0, b.in.Target
+		}
+		return b.in.Case(b.code, i)
+	}
+	if c, ok := b.ConstOf(key); ok {
+		i := 0
+		for value, _ := caseAt(i); i < n && int64(value) != c; value, _ = caseAt(i) {
+			i++
+		}
+		_, target := caseAt(i)
+		b.jump(target)
+		return
+	}
+
+	counts, total := map[int]float64{}, 0.0
+	if counters := b.profile.Counters(b.in.BCI, code.CountCases); counters != nil {
+		for i := range n + 1 {
+			_, target := caseAt(i)
+			counts[target] += float64(counters[i])
+			total += float64(counters[i])
+		}
+	}
+	// Each distinct target is a successor, with the default last. Those that were never taken share one, which deoptimizes.
+	const unreached = -1
+	prunes := total >= enoughToTell && !b.failed(code.Unreached)
+	targetAt := func(i int) int {
+		if _, target := caseAt(i); !prunes || counts[target] > 0 {
+			return target
+		}
+		return unreached
+	}
+	var targets []int
+	var cases []ir.Case
+	for i := range n {
+		if target := targetAt(i); target != targetAt(n) {
+			if !slices.Contains(targets, target) {
+				targets = append(targets, target)
+			}
+			value, _ := caseAt(i)
+			cases = append(cases, ir.Case{Key: value, Succ: slices.Index(targets, target)})
+		}
+	}
+	targets = append(targets, targetAt(n))
+	from := b.block
+	b.Switches = append(b.Switches, cases)
+	b.end(ir.Node{Op: ir.Switch, Aux: int64(len(b.Switches) - 1)}, key)
+	for _, target := range targets {
+		b.block, b.count = b.successor(from, (counts[target]+0.1)/(total+0.1*float64(len(targets)))), counts[target]
+		if target == unreached {
+			b.deopt(code.Unreached, b.stateBefore())
+		} else {
+			b.jump(target)
+		}
+	}
+}
+
+// catches reports whether an exception at the scope's current instruction needs its frame.
+func (s *scope) catches() bool {
+	return s.method.Flags.Has(classfile.Synchronized) || slices.ContainsFunc(s.handlers, func(h classfile.Handler) bool { return h.Covers(s.in.BCI) })
+}
+
+// catcher returns the innermost scope that an exception here needs, or nil.
+func (b *builder) catcher() *scope {
+	s := b.scope
+	for s != nil && !s.catches() {
+		s = s.parent
+	}
+	return s
+}
+
+// throw ends the current path with an exception that isn't null (JVMS 2.10).
+func (b *builder) throw(exception ir.Value) {
+	thrower := b.scope
+	defer func() { b.scope = thrower }()
+	for b.block != nil {
+		if b.scope = b.catcher(); b.scope == nil {
+			b.end(ir.Node{Op: ir.Throw}, exception)
+			return
+		}
+		s := b.scope
+		slots, count, before := s.slots, s.count, s.before
+		s.slots, s.before, s.count = append(slices.Clone(slots[:b.stackBase()]), exception), 0, 1
+		b.catchIn(exception)
+		s.slots, s.count, s.before = slots, count, before
+		b.scope = s.parent
+	}
+}
+
+// catchIn tries the current scope's handlers, and unlocks its method if none of them takes the exception.
+func (b *builder) catchIn(exception ir.Value) {
+	if b.Catches = true; !b.failed(code.Exception) {
+		b.deopt(code.Exception, b.stateAt(b.in.BCI))
+		return
+	}
+	for _, h := range b.handlers {
+		if !h.Covers(b.in.BCI) {
+			continue
+		}
+		holds, known, t := true, true, test{}
+		if h.CatchType != 0 {
+			class := meta.Near[meta.Class](b.method.Pool.Resolved[h.CatchType].Load()).Get()
+			if class == nil {
+				b.deopt(code.Exception, b.stateAt(b.in.BCI))
+				return
+			}
+			t = test{ir.Instance, exception, b.ClassConst(b.pin(class))}
+			holds, known = b.Decide(t.cond, t.a, t.b)
+		}
+		if known && holds {
+			b.jump(int(h.Target))
+			return
+		}
+		if !known {
+			other := b.fork(t, 0.7)
+			b.assume(t)
+			b.jump(int(h.Target))
+			b.switchTo(other)
+		}
+	}
+	b.unlockMethod()
+}
+
+func conditionOf(op bytecode.Op) ir.Cond {
+	if op >= bytecode.Ifnull {
+		return ir.Cond(op - bytecode.Ifnull)
+	}
+	return ir.Cond(op-bytecode.Ifeq) % (ir.Le + 1) // the same order
+}
