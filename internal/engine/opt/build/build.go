@@ -276,8 +276,7 @@ func (b *builder) openLoop(r *region) {
 	if b.parent == nil && r.start == b.OSR { // The count of calls says nothing of how often this loop is entered.
 		trips = max(trips, unknownTrips)
 	}
-	trap := code.Trap{Method: meta.NearTo(b.method), BCI: uint16(r.start), Reason: b.history[r.start]}
-	b.emit(ir.Node{Op: ir.LoopEntry, State: b.stateAt(r.start), Aux: b.NewTrap(trap)})
+	b.emit(ir.Node{Op: ir.LoopEntry, State: b.stateAt(r.start)})
 	header := b.NewBlock(b.block.Freq * trips)
 	b.Jump(b.block, header)
 	b.block, b.count, b.loopTest = header, b.count+r.backCount, true

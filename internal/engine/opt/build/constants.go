@@ -165,6 +165,6 @@ func (b *builder) foldCallSite(loaded, holder ir.Value, f *meta.Field) ir.Value 
 	}
 	target := b.read(c, f.Offset, classfile.Reference)
 	guard := b.guard(test{ir.Eq, loaded, target}, reason, b.stateBefore())
-	b.At(guard).Aux = b.NewTrap(code.Trap{Method: meta.NearTo(user.method), BCI: uint16(user.in.BCI), Reason: reason})
+	b.At(guard).Trap = b.NewTrap(code.Trap{Method: meta.NearTo(user.method), BCI: uint16(user.in.BCI), Reason: reason})
 	return target
 }

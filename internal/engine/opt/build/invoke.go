@@ -10,6 +10,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/engine/asm"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/engine/kernel"
 	"github.com/kopi-jvm/kopi/internal/engine/opt/ir"
 	"github.com/kopi-jvm/kopi/internal/engine/template"
 	"github.com/kopi-jvm/kopi/internal/lang"
@@ -95,7 +96,16 @@ func (b *builder) emitCall(info ir.CallInfo, result ir.Node, args []ir.Value) ir
 
 func (b *builder) realCall(info ir.CallInfo, args []ir.Value) []edge {
 	result := b.typed(ir.Call, b.method.Class, classfile.ReturnType(b.method.Pool.Descriptor(uint16(b.in.Index))))
-	b.pin(info.Method.Class)
+	switch m := info.Method; b.pin(m.Class).Name {
+	case "java/lang/Math", "java/lang/StrictMath":
+		if m.IsNative() || kernel.Has(m) {
+			info.Keeps = ir.AllAliases
+		}
+	case "java/lang/System":
+		if m.Name() == "arraycopy" {
+			info.Keeps = ^ir.ArrayAliases
+		}
+	}
 	return b.exit(b.emitCall(info, result, args))
 }
 

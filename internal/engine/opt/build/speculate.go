@@ -28,12 +28,12 @@ const (
 // failed reports whether a speculation about the current instruction has failed before.
 func (b *builder) failed(r code.Reason) bool { return b.history[b.in.BCI]&r != 0 }
 
-func (b *builder) trap(r code.Reason) int64 {
+func (b *builder) trap(r code.Reason) uint16 {
 	return b.NewTrap(code.Trap{Method: meta.NearTo(b.method), BCI: uint16(b.in.BCI), Reason: r})
 }
 
 // deopt ends the current path in the interpreter.
-func (b *builder) deopt(r code.Reason, state ir.StateID) { b.end(ir.Node{Op: ir.Deopt, Aux: b.trap(r), State: state}) }
+func (b *builder) deopt(r code.Reason, state ir.StateID) { b.end(ir.Node{Op: ir.Deopt, Trap: b.trap(r), State: state}) }
 
 // refine makes the frame use a value of which more is known.
 func (b *builder) refine(old, better ir.Value) {
@@ -69,7 +69,7 @@ func (b *builder) assume(t test) ir.Value { return b.learn(t, ir.Node{Op: ir.Pi,
 
 // guard is learn after a check that deoptimizes.
 func (b *builder) guard(t test, r code.Reason, state ir.StateID) ir.Value {
-	return b.learn(t, ir.Node{Op: ir.Guard, Cond: t.cond, Aux: b.trap(r), State: state})
+	return b.learn(t, ir.Node{Op: ir.Guard, Cond: t.cond, Trap: b.trap(r), State: state})
 }
 
 // fork branches. It continues where the test holds, and returns the other side, on which nothing is learnt yet.
@@ -96,7 +96,7 @@ func (b *builder) check(t test, thrower stub.Routine, args func() []ir.Value) ir
 	}
 	passed := b.fork(t.not(), rarely)
 	b.emitCall(ir.CallInfo{Mode: ir.Routine, Routine: thrower.Address(), Throws: true}, ir.Node{}, args())
-	b.end(ir.Node{Op: ir.Deopt, Aux: b.trap(code.Persistent), State: b.stateBefore()}) // never reached
+	b.end(ir.Node{Op: ir.Deopt, Trap: b.trap(code.Persistent), State: b.stateBefore()}) // never reached
 	b.switchTo(passed)
 	return b.assume(t)
 }

@@ -21,7 +21,7 @@ import (
 type Value int32
 
 // Flags are facts about a node.
-type Flags uint8
+type Flags uint16
 
 // The flags.
 const (
@@ -32,7 +32,8 @@ const (
 	Ordered           // a load that must stay where it is
 	NoBarrier         // a store that initializes the newest object
 	Sunk              // an allocation that escape analysis has placed
-	ChecksNull        // an access that has its object's null check, whose state and trap it holds
+	ChecksNull        // an access that has its object's null check, whose state it holds
+	TestsObject // a type test of something that is not null
 )
 
 // Alias names a part of memory. Accesses with different aliases never overlap.
@@ -47,10 +48,13 @@ type Node struct {
 	Type  Type
 	Cond  Cond
 	Kind  classfile.Kind
+	From classfile.Kind // of a vector operation: the kind that it converts from, or that memory holds
+	Lanes uint8
 	Flags Flags
 	Alias Alias
 	Block *Block
 	State StateID
+	Trap uint16 // for a node that can deoptimize: its place in Graph.Traps, plus one
 	Class meta.Near[meta.Class] // of a reference: a class that it is known to be an instance of, or 0
 	Aux   int64
 	args  Span
@@ -93,6 +97,7 @@ type CallInfo struct {
 	Offset    uint32
 	Routine   raw.Address
 	Throws    bool
+	Keeps AliasSet // what the callee is known to leave alone
 }
 
 // Case is one key of a Switch, with the number of its successor. The last successor is the default.
@@ -115,7 +120,6 @@ type Graph struct {
 	Method *meta.Method
 	// OSR is the bytecode index at which the code takes over a baseline frame, or -1.
 	OSR         int
-	VectorBytes int
 
 	Nodes    []Node
 	Pool     []Value // the arguments of all nodes, and the values of all states
@@ -297,10 +301,11 @@ func (g *Graph) Subject(v Value) Value {
 	case Pi:
 		return g.Arg(v, 0)
 	case Guard:
-		return g.Arg(v, 2)
-	default:
-		return 0
+		if g.At(v).Type != Void { // which it is once no one uses it
+			return g.Arg(v, 2)
+		}
 	}
+	return 0
 }
 
 // Root returns the value behind any Pis and guards.
@@ -378,6 +383,7 @@ func (t Type) Kind() classfile.Kind {
 const (
 	ThreadAlias     Alias = 8
 	FirstFieldAlias Alias = 9
+	AnyAlias Alias = math.MaxUint16
 )
 
 // ElementAlias returns the alias of the elements of arrays of a kind.
@@ -385,8 +391,43 @@ func ElementAlias(kind classfile.Kind) Alias {
 	return Alias(max(slices.Index([]byte("BCSIJFDL"), byte(kind)), 0))
 }
 
-// NewTrap records what to note when a speculation fails, and returns the Aux for its node.
-func (g *Graph) NewTrap(t code.Trap) int64 {
+// NewTrap records what to note when a speculation fails, and returns the Trap for its node.
+func (g *Graph) NewTrap(t code.Trap) uint16 {
 	g.Traps = append(g.Traps, t)
-	return int64(len(g.Traps) - 1)
+	return uint16(len(g.Traps))
+}
+
+// AliasSet is a set of aliases. Some share a bit.
+type AliasSet uint64
+
+// Sets of aliases.
+const (
+	AllAliases   = ^AliasSet(0)
+	ArrayAliases = AliasSet(1)<<ThreadAlias - 1
+)
+
+// Set returns the set of one alias.
+func (a Alias) Set() AliasSet {
+	switch {
+	case a == AnyAlias:
+		return AllAliases
+	case a < FirstFieldAlias:
+		return 1 << a
+	default:
+		return 1 << (FirstFieldAlias + a%(64-FirstFieldAlias))
+	}
+}
+
+// Writes returns what a node may change, or may let this thread see others' changes to.
+func (g *Graph) Writes(n *Node) AliasSet {
+	switch n.Op {
+	case Store, StoreElement, StoreRaw, VectorStore:
+		return n.Alias.Set()
+	case CompareAndSwap, FetchAndAdd, Swap, Fence, Lock, Unlock:
+		return AllAliases
+	case Call:
+		return ^g.Calls[n.Aux].Keeps
+	default:
+		return 0
+	}
 }

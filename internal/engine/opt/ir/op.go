@@ -74,16 +74,16 @@ const (
 	Call     // (arguments) Aux indexes Calls
 	Poll
 	KeepAlive // (object)
-	// Guard (a, b, subject) deoptimizes unless Cond holds, and is otherwise a Pi of the subject. Aux indexes Traps.
+	// Guard (a, b, subject) deoptimizes unless Cond holds, and is otherwise a Pi of the subject.
 	Guard
 	LoopEntry // holds the state in a loop's preheader, for guards that are moved there
 
-	// Vector operations have Kind for their lanes, and Graph.VectorBytes for their size.
+	// Vector operations have Lanes of a Kind.
 	Broadcast   // (scalar)
-	VectorLoad  // (array, index) as LoadElement; Class holds the kind in memory
+	VectorLoad  // (array, index) as LoadElement
 	VectorStore // (array, index, vector)
-	VectorOp    // (vector, optional vector or count) Aux is the scalar Op
-	Reduce      // (vector, scalar) Aux is the scalar Op
+	VectorOp    // (vectors, or a vector and a constant count) Aux is the scalar Op
+	Reduce      // (vector) Aux is the scalar Op
 	VectorEnd   // ends the use of wide registers
 
 	Goto
@@ -92,7 +92,7 @@ const (
 	Try    // follows a Call; the second successor is for an exception
 	Return // (optional value)
 	Throw  // (exception) leaves the frame
-	Deopt  // Aux indexes Traps
+	Deopt
 	opCount
 )
 

@@ -1,0 +1,164 @@
+package lower
+
+import (
+	"math/bits"
+
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
+	"github.com/kopi-jvm/kopi/internal/engine/opt/ir"
+)
+
+// byKind has an instruction for lanes of bytes, shorts, ints, longs, floats and doubles.
+type byKind [6]Instruction
+
+var laneOperations = [...]byKind{
+	ir.Add:    {PADDB, PADDW, PADDD, PADDQ, ADDPS, ADDPD},
+	ir.Sub:    {PSUBB, PSUBW, PSUBD, PSUBQ, SUBPS, SUBPD},
+	ir.Mul:    {0, PMULLW, PMULLD, PMULLQ, MULPS, MULPD},
+	ir.Div:    {4: DIVPS, DIVPD},
+	ir.And:    {PAND, PAND, PAND, PAND},
+	ir.Or:     {POR, POR, POR, POR},
+	ir.Xor:    {PXOR, PXOR, PXOR, PXOR},
+	ir.Shl:    {0, PSLLW, PSLLD, PSLLQ},
+	ir.Shr:    {0, PSRAW, PSRAD, PSRAQ},
+	ir.Ushr:   {0, PSRLW, PSRLD, PSRLQ},
+	ir.Rotate: {2: PROLD, PROLQ},
+	ir.Min:    {2: PMINSD, PMINSQ},
+	ir.Max:    {2: PMAXSD, PMAXSQ},
+	ir.Abs:    {2: PABSD, PABSQ},
+	ir.Sqrt:   {4: SQRTPS, SQRTPD},
+	ir.Fma:    {4: FMADD213PS, FMADD213PD},
+}
+
+func laneIndex(kind classfile.Kind) int {
+	i := bits.TrailingZeros(uint(kind.Size()))
+	if kind == classfile.Float || kind == classfile.Double {
+		i += 2
+	}
+	return i
+}
+
+// conversion returns the instruction that changes the kind of lanes as Java does, or 0.
+func conversion(from, to classfile.Kind) Instruction {
+	switch string([]byte{byte(from), byte(to)}) {
+	case "BI":
+		return PMOVSXBD
+	case "SI":
+		return PMOVSXWD
+	case "CI":
+		return PMOVZXWD
+	case "IB":
+		return PMOVDB
+	case "IS", "IC":
+		return PMOVDW
+	case "IJ":
+		return PMOVSXDQ
+	case "JI":
+		return PMOVQD
+	case "IF":
+		return CVTDQ2PS
+	case "ID":
+		return CVTDQ2PD
+	case "JD":
+		return CVTQQ2PD
+	case "FD":
+		return CVTPS2PD
+	case "DF":
+		return CVTPD2PS
+	default:
+		return 0
+	}
+}
+
+// instruction returns a vector node's instruction, or 0, and its size.
+func instruction(n *ir.Node) (Instruction, int) {
+	size := int(n.Lanes) * n.Kind.Size()
+	switch op := ir.Op(n.Aux); {
+	case n.Op == ir.VectorLoad && n.From.Size() == n.Kind.Size():
+		return MOVUPS, size
+	case n.Op == ir.VectorStore && n.From.Size() == n.Kind.Size():
+		return MOVUPSOut, size
+	case n.Op == ir.VectorStore:
+		return conversion(n.Kind, n.From), size
+	case n.Op == ir.VectorLoad || op == ir.Convert:
+		return conversion(n.From, n.Kind), max(size, int(n.Lanes)*n.From.Size())
+	case op == ir.Narrow:
+		return PSLLD, size
+	case int(op) < len(laneOperations):
+		return laneOperations[op][laneIndex(n.Kind)], size
+	default:
+		return 0, size
+	}
+}
+
+// CanVectorize reports whether this processor has code for a vector node.
+func CanVectorize(n *ir.Node) bool {
+	in, size := instruction(n)
+	return in != 0 && int(n.Lanes)*n.Kind.Size() >= VectorSize && CPU.Supports(in, size)
+}
+
+func (l *Lowerer) vectorSize(v ir.Value) int {
+	for l.g.At(v).Op == ir.Phi {
+		v = l.g.Arg(v, 0)
+	}
+	return int(l.g.At(v).Lanes) * l.g.At(v).Kind.Size()
+}
+
+func (l *Lowerer) vector(v ir.Value, n *ir.Node, args []ir.Value) {
+	if n.Op == ir.VectorEnd {
+		l.ZeroUpper()
+		return
+	}
+	in, size := instruction(n)
+	switch op := ir.Op(n.Aux); {
+	case n.Op == ir.Broadcast:
+		scalar := l.use(args[0])
+		r := l.result(v)
+		l.MoveBytes(int(l.width(args[0])), r, scalar)
+		l.Vector([...]Instruction{PBROADCASTB, PBROADCASTW, PBROADCASTD, PBROADCASTQ}[bits.TrailingZeros(uint(n.Kind.Size()))], l.vectorSize(v), r, r)
+	case n.Op == ir.VectorLoad:
+		place := l.place(n, args)
+		l.Vector(in, size, l.result(v), place)
+	case n.Op == ir.VectorStore:
+		value := l.use(args[2])
+		l.Vector(in, size, l.place(n, args), value)
+	case n.Op == ir.Reduce:
+		l.reduce(v, in, size, l.own(args[0], 0))
+	case op == ir.Fma:
+		y, z, r := l.use(args[1]), l.use(args[2]), l.own(args[0], v)
+		l.Vector(in, size, r, y, z)
+		l.define(v, r)
+	case op == ir.Narrow:
+		x := l.use(args[0])
+		r, unused, back := l.result(v), Imm(32-8*n.From.Size()), PSRAD
+		if n.From == classfile.Char {
+			back = PSRLD
+		}
+		l.Vector(in, size, r, x, unused)
+		l.Vector(back, size, r, r, unused)
+	case len(args) == 1:
+		x := l.use(args[0])
+		l.Vector(in, size, l.result(v), x)
+	default:
+		x, y := l.use(args[0]), l.operand(args[1])
+		l.Vector(in, size, l.result(v), x, y)
+	}
+}
+
+// reduce combines the upper half of the lanes with the lower until one is left.
+func (l *Lowerer) reduce(v ir.Value, in Instruction, size int, lanes Operand) {
+	w := l.width(v)
+	for ; size > int(w); size /= 2 {
+		switch size {
+		case 64:
+			l.Vector(EXTRACTI64X4, size, FloatScratch, lanes, Imm(1))
+		case 32:
+			l.Vector(EXTRACTI128, size, FloatScratch, lanes, Imm(1))
+		default:
+			l.Vector(PSRLDQ, VectorSize, FloatScratch, lanes, Imm(size/2))
+		}
+		l.Vector(in, max(size/2, VectorSize), lanes, lanes, FloatScratch)
+	}
+	l.MoveBytes(int(w), l.result(v), lanes)
+}
