@@ -27,6 +27,8 @@ var tierModes = []mode{
 	{name: "Xint", flags: []string{"-Xint"}},
 	{name: "Xcomp", flags: []string{"-Xcomp"}},
 	{name: "baseline", flags: []string{"-XX:TieredStopAtLevel=1"}},
+	{name: "eager", flags: []string{"-XX:CompileThresholdScaling=0.01", "-Xbatch", "-XX:+VerifyGraph"}},
+	{name: "deoptimizing", flags: []string{"-XX:CompileThresholdScaling=0.02", "-Xbatch", "-XX:DeoptimizeInterval=997"}},
 }
 
 func TestGenerated(t *testing.T) {

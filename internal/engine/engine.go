@@ -5,7 +5,6 @@
 package engine
 
 import (
-	"fmt"
 	"sync"
 
 	"github.com/kopi-jvm/kopi/internal/class/load"
@@ -13,7 +12,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
-	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/engine/stub"
 	"github.com/kopi-jvm/kopi/internal/engine/template"
 	"github.com/kopi-jvm/kopi/internal/flags"
@@ -40,6 +38,7 @@ var tiers struct {
 	sync.Mutex
 	*template.Templates
 	compiles bool
+	isFull   bool // a compilation has found no room in the code cache
 	code     map[object.Domain][]*code.Code
 }
 
@@ -53,8 +52,10 @@ func Init(h Hooks) error {
 	o := config.Options
 	tiers.compiles = o.Mode != flags.Interpreted && o.TieredStopAtLevel > 0 && !o.TraceBytecodes
 	tiers.code = map[object.Domain][]*code.Code{}
+	load.BeforeSubclass = beforeSubclass
+	profiles := o.TieredStopAtLevel > 1 && !o.Client
 	var err error
-	tiers.Templates, err = template.Generate(template.Options{Count: tiers.compiles, Trace: o.TraceBytecodes, Profile: o.TieredStopAtLevel > 1 && !o.Client})
+	tiers.Templates, err = template.Generate(template.Options{Count: tiers.compiles, Trace: o.TraceBytecodes, Profile: profiles, Warm: profiles && o.TieredStopAtLevel > 3})
 	return err
 }
 
@@ -98,38 +99,4 @@ func findHandleFields(t *thread.Thread) error {
 		*f.offset = c.DeclaredField(f.field).Offset
 	}
 	return nil
-}
-
-// Forget frees the code of domains that are being unloaded, and drops all that refers to their classes. The world must be stopped.
-func Forget(dead []*meta.Domain) {
-	frame.ForgetStackMaps()
-	for _, t := range thread.All() {
-		stub.ForgetHandlers(t)
-	}
-	tiers.Lock()
-	defer tiers.Unlock()
-	for _, d := range dead {
-		for _, c := range tiers.code[d.ID] {
-			code.Free(c.Start, int(c.Size))
-		}
-		delete(tiers.code, d.ID)
-	}
-}
-
-// Describe says what the code at an address is. It takes no lock, so that it works in a crash.
-func Describe(pc raw.Address) string {
-	if name := stub.Name(pc); name != "" {
-		return "stub " + name
-	}
-	if tiers.Templates != nil && pc-tiers.Start < raw.Address(tiers.Size) {
-		return fmt.Sprintf("interpreter+%#x", pc-tiers.Start)
-	}
-	for _, all := range tiers.code {
-		for _, c := range all {
-			if pc-c.Start < raw.Address(c.Size) {
-				return fmt.Sprintf("%s+%#x", c.Body.Method, pc-c.Start)
-			}
-		}
-	}
-	return "not generated code"
 }

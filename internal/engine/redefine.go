@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/stub"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
@@ -15,6 +18,10 @@ func Redefine(old, replacement *meta.Method) {
 		replacement.Native.Store(old.Native.Load())
 	}
 	old.Traits |= meta.Obsolete
+	replacement.Overridden.Store(old.Overridden.Load())
+	invalidateIf(func(c *code.Code) bool {
+		return slices.ContainsFunc(c.Dependencies, func(d code.Dependency) bool { return d.Subject == uint32(meta.NearTo(old)) })
+	})
 	old.Entry.Store(uintptr(stub.ToCurrent()))
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/kopi-jvm/kopi/internal/class/bytecode"
-	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
@@ -16,6 +15,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/stub"
 	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
@@ -36,6 +36,7 @@ func services() *stub.Services {
 	return &stub.Services{
 		stub.Enter:       enter,
 		stub.Select:      selectMethod,
+		stub.Deoptimize:  deoptimize,
 		stub.Loop:        loop,
 		stub.FindHandler: findHandler,
 		stub.LinkSite:    does(linkSite),
@@ -46,7 +47,14 @@ func services() *stub.Services {
 		stub.NewArray: makes(func(t *thread.Thread, c *meta.Class, a *thread.Args) (handle.Handle, error) {
 			return heap.NewArray(t, c, a.Int())
 		}),
-		stub.NewMultiArray:     makes(newMultiArray),
+		stub.NewMultiArray: makes(newMultiArray),
+		stub.NewArrays: makes(func(t *thread.Thread, c *meta.Class, a *thread.Args) (handle.Handle, error) {
+			var lengths []int
+			for _, length := range object.Elements[int32](a.Ref()) {
+				lengths = append(lengths, int(length))
+			}
+			return heap.NewMultiArray(t, c, lengths)
+		}),
 		stub.RegisterFinalizer: does(func(t *thread.Thread, a *thread.Args) error { return load.RegisterFinalizer(t, t.Handle(a.Ref())) }),
 
 		stub.Mount:    continuation.Mount,
@@ -59,11 +67,12 @@ func services() *stub.Services {
 		stub.Unlock:        does(func(t *thread.Thread, a *thread.Args) error { return t.Exit(a.Ref()) }),
 		stub.WakeContender: does(func(t *thread.Thread, a *thread.Args) error { t.WakeContender(a.Ref()); return nil }),
 
-		stub.ThrowNull:       throws(throw.NullPointer.Bare()),
-		stub.ThrowNullAtCall: throws(throw.NullPointer.Bare()),
-		stub.ThrowDivide:     throws(throw.Arithmetic.New("/ by zero")),
-		stub.ThrowFault:      throws(throw.Internal.New("a fault occurred in an unsafe memory access operation")),
-		stub.ThrowStore:      does(func(_ *thread.Thread, a *thread.Args) error { return throw.ArrayStore.New(classArgument(a).String()) }),
+		stub.ThrowNull:         throws(throw.NullPointer.Bare()),
+		stub.ThrowNullAtCall:   throws(throw.NullPointer.Bare()),
+		stub.ThrowDivide:       throws(throw.Arithmetic.New("/ by zero")),
+		stub.ThrowFault:        throws(throw.Internal.New("a fault occurred in an unsafe memory access operation")),
+		stub.ThrowStore:        does(func(_ *thread.Thread, a *thread.Args) error { return throw.ArrayStore.New(classArgument(a).String()) }),
+		stub.ThrowNegativeSize: does(func(_ *thread.Thread, a *thread.Args) error { return throw.NegativeArraySize.Newf("%d", a.Int()) }),
 		stub.ThrowBounds: does(func(_ *thread.Thread, a *thread.Args) error {
 			length := a.Ref().Length()
 			return throw.ArrayIndexOutOfBounds.Newf("Index %d out of bounds for length %d", a.Int(), length)
@@ -97,46 +106,6 @@ func newMultiArray(t *thread.Thread, c *meta.Class, a *thread.Args) (handle.Hand
 		lengths[len(lengths)-1-i] = int(int32(slot))
 	}
 	return heap.NewMultiArray(t, c, lengths)
-}
-
-// findHandler searches one frame's exception table (JVMS 2.10). It leaves the exception pending for the stub.
-func findHandler(t *thread.Thread, a *thread.Args) (thread.Value, error) {
-	exception, f := t.Handle(a.Ref()), frame.Top(t).Caller()
-	m, bci, thrown := f.Method(), f.BCI(), meta.ClassOf(exception.Ref())
-	place := uint32(f.PC)
-	if f.Tag() == frame.Interpreted {
-		place = uint32(*f.Word(frame.BytecodeOffset))
-	}
-	found := stub.Handler{Place: place, Class: meta.NearTo(thrown)}
-	for i := 0; i < m.Pool.HandlerCount(m.Info) && found.Target == 0; i++ {
-		h := m.Pool.Handler(m.Info, i)
-		if !h.Covers(bci) {
-			continue
-		}
-		if h.CatchType != 0 {
-			caught, err := load.ResolveClass(t, m.Pool, h.CatchType)
-			if err != nil { // The search goes on, for the new exception.
-				exception, found.Place = t.Catch(err), 0
-				continue
-			}
-			if !meta.ClassOf(exception.Ref()).IsSubtypeOf(caught) {
-				continue
-			}
-		}
-		found.Target, found.Bytecode = uint32(tiers.Catch), uint32(f.Body().Bytecode)+uint32(h.Target)
-		if f.Tag() == frame.Compiled {
-			found.Target = uint32(f.Code().EntryAt(int(h.Target)))
-		}
-	}
-	if found.Target == 0 && m.Flags.Has(classfile.Synchronized) {
-		found.Place = 0 // never matches, since this must happen each time
-		if err := t.Exit(*f.Ref(frame.LockSlot(m))); err != nil {
-			exception = t.Catch(err)
-		}
-	}
-	entry := stub.CachedHandler(t, place, thrown)
-	*entry, t.Pending = found, exception.Ref()
-	return thread.Long(raw.AddressOf(entry)), nil
 }
 
 func trace(t *thread.Thread, _ *thread.Args) error {

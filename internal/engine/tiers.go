@@ -2,10 +2,7 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"math"
-	"os"
-	"path"
 	"time"
 
 	"github.com/kopi-jvm/kopi/internal/class/bytecode"
@@ -14,7 +11,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
-	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/engine/kernel"
@@ -38,7 +34,7 @@ func enter(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if err := safepoint(t); err != nil {
 		return thread.Void, err
 	}
-	if int(top.FP)-frame.Size(m) < int(t.RealStackLimit()) {
+	if int(top.FP)-frameSize(m) < int(t.RealStackLimit()) {
 		return thread.Void, throw.StackOverflow.Bare()
 	}
 	if m.Flags.Has(classfile.Abstract) {
@@ -66,6 +62,9 @@ func enter(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 			return thread.Void, throw.OutOfMemory.New(err.Error())
 		}
 	}
+	if b := m.Body.Load(); b.Heat < 0 {
+		heated(t, b, noOSR)
+	}
 	return thread.Long(raw.AddressOf(m)), nil
 }
 
@@ -79,6 +78,14 @@ func resolvedBy(f frame.Frame, selected *meta.Method) *meta.Method {
 		}
 	}
 	return selected
+}
+
+// frameSize returns the most stack that a call of a method may ask for.
+func frameSize(m *meta.Method) int {
+	if b := m.Body.Load(); b != nil {
+		return max(frame.Size(m), int(b.OptimizedFrame))
+	}
+	return frame.Size(m)
 }
 
 // beforeEntry makes an error belong to the caller of the method that is being entered.
@@ -103,13 +110,19 @@ func selectMethod(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	return thread.Long(raw.AddressOf(selected)), nil
 }
 
-// loop serves a backward branch of the interpreter, and moves the frame to compiled code if there is some.
+// loop serves a hot loop, and moves its frame to the next tier's code if there is some.
 func loop(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
 	if err := safepoint(t); err != nil {
 		return thread.Void, err
 	}
 	f := frame.Top(t).Caller()
 	b := f.Body()
+	if f.Tag() == frame.Compiled {
+		if c := heated(t, b, f.BCI()); c != nil {
+			return thread.Long(c.Start), nil
+		}
+		return thread.Void, nil
+	}
 	if b.Counter < 0 && code.Of(b) == nil {
 		_ = advance(b.Method) // fails only for native methods
 	}
@@ -129,13 +142,14 @@ func advance(m *meta.Method) error {
 	b := m.Body.Load()
 	if b == nil {
 		b = tiers.Prepare(m)
-		if b.Counter = threshold; config.Options.Mode == flags.Compiled {
+		if b.Counter, b.Heat = scaled(threshold), scaled(heatThreshold); config.Options.Mode == flags.Compiled {
 			b.Counter = -1
 		}
 		m.Body.Store(b)
 	}
 	var c *code.Code
 	var err error
+	start := time.Now()
 	switch {
 	case code.Of(b) != nil:
 		return nil
@@ -144,7 +158,7 @@ func advance(m *meta.Method) error {
 			return err
 		}
 	case b.Counter < 0 && tiers.compiles:
-		defer code.CountCompileTime(time.Now())
+		defer code.CountCompileTime(start)
 		c, _ = tiers.Compile(b) // With the cache full, the method stays interpreted.
 	}
 	if c == nil {
@@ -154,32 +168,14 @@ func advance(m *meta.Method) error {
 		setEntry(m, tiers.Entry(m))
 		return nil
 	}
-	tiers.code[m.Class.Home] = append(tiers.code[m.Class.Home], c)
 	b.Compiled.Store(uintptr(raw.AddressOf(c)))
 	setEntry(m, c.Start)
-	report(c)
+	install(c, time.Since(start))
 	return nil
 }
 
-var compiled int
-
-func report(c *code.Code) {
-	o, m := config.Options, c.Body.Method
-	if compiled++; !o.PrintCompilation && o.PrintCode == "" {
-		return
-	}
-	name := m.Class.String() + "::" + m.Name()
-	if o.PrintCompilation {
-		fmt.Printf("%7d %4d    %s (%d bytes)\n", time.Since(config.Start).Milliseconds(), compiled, name, len(m.Code()))
-	}
-	if matched, _ := path.Match(o.PrintCode, name); matched {
-		fmt.Printf("Code of %s:\n", m)
-		points := c.Points
-		amd64.Disassemble(os.Stdout, c.Start, int(c.Size), func(end int) (note string) {
-			for ; len(points) > 0 && int(points[0].PC) <= end; points = points[1:] {
-				note = fmt.Sprintf("; bci %d", points[0].BCI)
-			}
-			return note
-		})
-	}
+func install(c *code.Code, took time.Duration) {
+	home := c.Body.Method.Class.Home
+	tiers.code[home] = append(tiers.code[home], c)
+	report(c, took)
 }

@@ -83,7 +83,12 @@ type Options struct {
 
 	GCStressInterval                                int
 	VerifyAfterGC, PrintCompilation, TraceBytecodes bool
-	PrintCode                                       string
+	PrintCode, PrintGraph                           string
+
+	CompileThresholdScaling                                                       float64
+	BackgroundCompilation, DoEscapeAnalysis, EliminateAllocations, EliminateLocks bool
+	PrintInlining, VerifyGraph, DumpPerfMapAtExit                                 bool
+	DeoptimizeInterval                                                            int
 
 	given map[string]string // the value of each -XX flag that an option set
 }
@@ -99,6 +104,11 @@ const (
 func Default() *Options {
 	return &Options{
 		TieredStopAtLevel:                  4,
+		CompileThresholdScaling:            1,
+		BackgroundCompilation:              true,
+		DoEscapeAnalysis:                   true,
+		EliminateAllocations:               true,
+		EliminateLocks:                     true,
 		UseAVX:                             3,
 		ThreadStackSize:                    defaultStackSize,
 		ReservedCodeCacheSize:              240 << 20,

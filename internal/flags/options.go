@@ -57,6 +57,7 @@ var options = []option{
 	{Extra, []string{"-Xcomp"}, "", 0, "Compile each method at its first call.", do(func(p *parser) { p.Mode = Compiled })},
 	{Extra, []string{"-Xbootclasspath/a:"}, "PATH", 0, "Add jars and folders to the bootstrap loader.", (*parser).appendBootClassPath},
 	{Extra, []string{"-Xrs"}, "", 0, "The same as -XX:+ReduceSignalUsage.", flagsOf("+ReduceSignalUsage")},
+	{Extra, []string{"-Xbatch"}, "", 0, "The same as -XX:-BackgroundCompilation.", flagsOf("-BackgroundCompilation")},
 	{Extra, []string{"-Xverify", "-Xverify:all"}, "", 0, "Verify every class.", flagsOf("+BytecodeVerificationRemote", "+BytecodeVerificationLocal")},
 	{Extra, []string{"-Xverify:remote"}, "", 0, "Verify the classes from outside the JDK. This is the default.", flagsOf("+BytecodeVerificationRemote", "-BytecodeVerificationLocal")},
 	{Extra, []string{"-Xverify:none"}, "", 0, "Verify no class.", flagsOf("-BytecodeVerificationRemote", "-BytecodeVerificationLocal")},
@@ -67,7 +68,7 @@ var options = []option{
 	{Extra, []string{"--sun-misc-unsafe-memory-access="}, "MODE", 23, "What the memory methods of sun.misc.Unsafe get: allow, warn, debug or deny.", (*parser).unsafeAccess},
 
 	{Ignored, []string{"-Xshare:auto", "-Xshare:on", "-Xshare:off"}, "", 0, "Kopi doesn't read HotSpot's class data archives.", ignore},
-	{Ignored, []string{"-Xbatch", "-Xnoclassgc", "-Xcheck:jni", "-Xdebug", "-Xnoagent", "-Xfuture", "-native"}, "", 0, "These tune or check HotSpot.", ignore},
+	{Ignored, []string{"-Xnoclassgc", "-Xcheck:jni", "-Xdebug", "-Xnoagent", "-Xfuture", "-native"}, "", 0, "These tune or check HotSpot.", ignore},
 	{Ignored, []string{"-Xminf", "-Xmaxf"}, "FRACTION", 0, "Kopi has its own rule for resizing the heap.", ignore},
 	{Ignored, []string{"-verbose:"}, "TOPIC", 0, "Only class and gc print anything.", ignore},
 	{Ignored, []string{"--illegal-access="}, "MODE", 0, "Java 17 removed it. Gets a notice.", do(func(p *parser) { p.warnRemoved(p.argument) })},

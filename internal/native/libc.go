@@ -1,10 +1,14 @@
 package native
 
 import (
+	"fmt"
+	"os"
 	"sync"
 
 	"github.com/ebitengine/purego"
 
+	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/engine"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
@@ -80,6 +84,11 @@ func RemoveAtExit(t *thread.Thread, path string) error {
 // Exit ends the process through the C library, which flushes its streams and runs the libraries' destructors.
 // Any goroutine may call it.
 func Exit(status int) {
+	if o := config.Options; o != nil && o.DumpPerfMapAtExit {
+		if err := engine.WritePerfMap(); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+		}
+	}
 	exit := thread.Libc("exit")
 	if t := thread.Current(); t != nil {
 		t.CallC(exit, uint64(status)) // a destructor may use JNI

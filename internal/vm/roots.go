@@ -44,7 +44,9 @@ func (roots) ActiveDomains(visit func(object.Domain)) {
 	load.VisitPinned(visit)
 	for _, t := range thread.All() {
 		for f := range frame.Walk(t) {
-			visit(f.Method().Class.Layout.Domain)
+			for c := range f.Classes() {
+				visit(c.Layout.Domain)
+			}
 		}
 	}
 }

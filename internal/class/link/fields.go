@@ -81,6 +81,7 @@ func newFields(arena *metaspace.Arena, c *meta.Class, injected [][2]string) []me
 	c.Fields = metaspace.Make[meta.Field](arena, len(pool.Fields)+len(injected))[:len(pool.Fields)]
 	for i, info := range pool.Fields {
 		c.Fields[i] = meta.Field{Name: pool.Utf8(info.Name), Descriptor: pool.Utf8(info.Descriptor), Class: c, Flags: info.Flags, Ordinal: uint16(i)}
+		c.Fields[i].Stable = c.Is(meta.Privileged) && hasAnnotation(pool, info.Attributes, "Ljdk/internal/vm/annotation/Stable;")
 	}
 	for _, extra := range injected {
 		if c.DeclaredField(extra[0]) == nil {

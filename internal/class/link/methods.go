@@ -47,6 +47,10 @@ func privilegedTraits(m *meta.Method) (traits meta.MethodTraits) {
 			traits |= meta.IntrinsicCandidate
 		case "Ljdk/internal/misc/ScopedMemoryAccess$Scoped;":
 			traits |= meta.Scoped
+		case "Ljdk/internal/vm/annotation/ForceInline;":
+			traits |= meta.ForceInline
+		case "Ljdk/internal/vm/annotation/DontInline;", "Ljdk/internal/vm/annotation/ChangesCurrentThread;", "Ljdk/internal/vm/annotation/JvmtiMountTransition;":
+			traits |= meta.DontInline
 		}
 	}
 	if m.IsNative() && m.Flags.Has(classfile.Varargs) && strings.HasPrefix(m.Descriptor(), "([Ljava/lang/Object;)") {

@@ -47,6 +47,9 @@ var (
 	hiddenCount atomic.Uint64
 )
 
+// BeforeSubclass is set by the engine. It runs for each new class before any other thread can find it.
+var BeforeSubclass = func(*thread.Thread, *meta.Class) {}
+
 // Define makes a class with l as its defining loader (JVMS 5.3.5).
 func (l *Loader) Define(t *thread.Thread, d *Definition) (*meta.Class, error) {
 	if !d.Hidden {
@@ -95,6 +98,7 @@ func (l *Loader) Define(t *thread.Thread, d *Definition) (*meta.Class, error) {
 			return nil, err
 		}
 	}
+	BeforeSubclass(t, c)
 	if d.NestHost != nil {
 		c.NestHost.Store(d.NestHost)
 		source.Domain.Keep(d.NestHost)

@@ -112,6 +112,25 @@ func (l *Loader) Loaded(name string) *meta.Class {
 	return l.classes[name]
 }
 
+// LoadedType is Loaded for the descriptor of a class or an array class. It gives nil for an array class that isn't made yet.
+func (l *Loader) LoadedType(descriptor string) *meta.Class {
+	switch descriptor[0] {
+	case 'L':
+		name := descriptor[1 : len(descriptor)-1]
+		if c := l.Loaded(name); c != nil || !strings.HasPrefix(name, "java/") {
+			return c
+		}
+		return Boot.Loaded(name)
+	case '[':
+		if element := l.LoadedType(descriptor[1:]); element != nil {
+			return element.Array.Load()
+		}
+		return nil
+	default:
+		return lang.Primitives[classfile.KindOf(descriptor)]
+	}
+}
+
 // Load finds a class or array class by its internal name (JVMS 5.3). It returns nil if the bootstrap loader has no
 // such class. Other loaders throw ClassNotFoundException.
 func (l *Loader) Load(t *thread.Thread, name string) (*meta.Class, error) {

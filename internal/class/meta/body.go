@@ -14,11 +14,15 @@ type Body struct {
 	// Compiled is the address of the method's current machine code, as a code.Code, or 0.
 	Compiled atomic.Uintptr
 	// Counter runs down with calls and loop iterations. The method is compiled when it turns negative.
-	Counter    int32
+	Counter int32
+	// Heat does the same in baseline code, which is optimized when it turns negative.
+	Heat       int32
 	StackStart int32 // the offset from the frame pointer of an empty operand stack
 	FrameBytes int32 // with a full operand stack
 	Unwinds    bool  // an exception just passes through: there is no handler, and no monitor to release
-	SiteCount  uint32
+	// The bytes of machine code that it was last optimized into, and of that code's frame.
+	OptimizedSize, OptimizedFrame int32
+	SiteCount                     uint32
 }
 
 // Sites returns the method's sites.

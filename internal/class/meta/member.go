@@ -18,6 +18,7 @@ type Field struct {
 	Flags            classfile.Flags
 	Ordinal          uint16 // its place in Class.Fields and in the class file
 	Injected         bool   // added by the VM, and invisible to programs
+	Stable           bool   // the library sets it at most once, from its default
 }
 
 // IsStatic reports whether the field is static.
@@ -42,6 +43,8 @@ const (
 	Scoped   // ScopedMemoryAccess.Scoped
 	Fallback // a copy of a method that has a kernel, which runs the bytecode for the cases that the kernel leaves
 	Obsolete // replaced by a redefinition of its class
+	ForceInline
+	DontInline
 )
 
 // NoIndex is the Index of a method that calls reach without selection.
@@ -58,11 +61,13 @@ type Method struct {
 	// Native is the C function of a native method, or 0 while it is unbound.
 	Native atomic.Uintptr
 	// Index is the method's place in vtables, or in its interface's part of an itable.
-	Index    int32
-	Flags    classfile.Flags
-	Traits   MethodTraits
-	ArgSlots uint16 // the receiver included
-	Ordinal  uint16 // its place in Class.Methods
+	Index int32
+	// Overridden is set once any class overrides the method.
+	Overridden atomic.Bool
+	Flags      classfile.Flags
+	Traits     MethodTraits
+	ArgSlots   uint16 // the receiver included
+	Ordinal    uint16 // its place in Class.Methods
 }
 
 // Stubs are what the engine provides for new classes.

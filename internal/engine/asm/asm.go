@@ -7,6 +7,7 @@
 package asm
 
 import (
+	"encoding/binary"
 	"unsafe"
 
 	"github.com/kopi-jvm/kopi/internal/class/meta"
@@ -99,6 +100,7 @@ const (
 	BodyMethod     = unsafe.Offsetof(meta.Body{}.Method)
 	BodyBytecode   = unsafe.Offsetof(meta.Body{}.Bytecode)
 	BodyCounter    = unsafe.Offsetof(meta.Body{}.Counter)
+	BodyHeat       = unsafe.Offsetof(meta.Body{}.Heat)
 	BodyStackStart = unsafe.Offsetof(meta.Body{}.StackStart)
 	BodyFrameBytes = unsafe.Offsetof(meta.Body{}.FrameBytes)
 	BodyUnwinds    = unsafe.Offsetof(meta.Body{}.Unwinds)
@@ -111,7 +113,10 @@ const (
 	SiteSlots  = int(unsafe.Offsetof(meta.Site{}.Slots))
 	SiteState  = int(unsafe.Offsetof(meta.Site{}.State))
 
-	CodeBody = unsafe.Offsetof(code.Code{}.Body)
+	CodeBody  = unsafe.Offsetof(code.Code{}.Body)
+	CodeStart = unsafe.Offsetof(code.Code{}.Start)
+	CodeSize  = unsafe.Offsetof(code.Code{}.Size)
+	CodeKind  = unsafe.Offsetof(code.Code{}.Kind)
 )
 
 // Macro adds the macros to the instructions.
@@ -153,6 +158,15 @@ func (a *Macro) Install(stub bool) (raw.Address, error) {
 		a.CopyTo(start)
 	}
 	return start, err
+}
+
+// Rebase adds to each address of a kind, which was emitted as an offset.
+func (a *Macro) Rebase(target code.Target, base raw.Address) {
+	for _, m := range a.Marks {
+		if field := a.Bytes[m.Offset:]; m.Kind == uint8(target) {
+			binary.LittleEndian.PutUint32(field, binary.LittleEndian.Uint32(field)+uint32(base))
+		}
+	}
 }
 
 // Relocations returns the places in the code that hold an address.

@@ -1,6 +1,8 @@
 package asm
 
 import (
+	"math/bits"
+
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
@@ -26,6 +28,23 @@ func (a *Macro) Load(kind classfile.Kind, to, from Operand) {
 		a.SignExtend(WidthOf(kind), to, from)
 	} else {
 		a.ZeroExtend(WidthOf(kind), to, from)
+	}
+}
+
+// IsSmallIndex reports whether an immediate index or length is one whose offset surely fits an instruction.
+func IsSmallIndex(index Operand) bool { return uint32(index.Value()) <= 1<<20 }
+
+// Element returns the place of an array's element. It may use Scratch.
+func (a *Macro) Element(kind classfile.Kind, array, index Operand) Operand {
+	shift := bits.TrailingZeros(uint(kind.Size()))
+	switch {
+	case index.IsImm():
+		return Field(array, object.ElementsOffset+index.Value()<<shift)
+	case shift == 0:
+		return Field(array, object.ElementsOffset).Base(index)
+	default:
+		a.Lea(Scratch, Mem(index, 0).Index(array, object.AlignmentShift-shift))
+		return Abs(object.ElementsOffset).Index(Scratch, shift)
 	}
 }
 

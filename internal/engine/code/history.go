@@ -49,3 +49,16 @@ func (c *Code) Counters(bci int, kind ProbeKind) []uint32 {
 	}
 	return nil
 }
+
+// ForgetReceivers drops classes from the code's profile. What they had counted goes to "all others".
+func (c *Code) ForgetReceivers(isGone func(*meta.Class) bool) {
+	for _, p := range c.Probes {
+		for row := 0; p.Kind == CountReceivers && row < ReceiverRows; row++ {
+			counters := c.Profile[p.First:]
+			if class := meta.Near[meta.Class](counters[2*row]).Get(); class != nil && isGone(class) {
+				counters[2*ReceiverRows] += counters[2*row+1]
+				counters[2*row], counters[2*row+1] = 0, 0
+			}
+		}
+	}
+}

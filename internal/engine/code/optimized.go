@@ -3,7 +3,6 @@ package code
 import (
 	"encoding/binary"
 	"slices"
-	"sync/atomic"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
@@ -13,14 +12,14 @@ import (
 
 // Optimization is what optimized code has beyond other code.
 type Optimization struct {
-	OSR     int32 // the bytecode index at which it takes over a baseline frame, or -1
-	Invalid atomic.Bool
+	OSR     int32  // the bytecode index at which it takes over a baseline frame, or -1
+	Invalid bool   // it is patched to deoptimize wherever a frame returns to it
 	Stops   []Stop // in order of PC
 	Places  []Place
 	Traps   []Trap
 	Data    []byte
-	// Domains are those whose classes the code names, if they can be unloaded.
-	Domains []object.Domain
+	// Classes has one for each domain that can be unloaded, and whose classes or objects the code names.
+	Classes []*meta.Class
 }
 
 // Place is an instruction of a method, and through Caller the calls that it is inlined in.

@@ -105,10 +105,11 @@ func (p *plan) prepare(t *thread.Thread) error {
 				p.offsets = append(p.offsets, uint32(raw.AddressOf(slot)-lowest))
 			}
 		})
-		class := f.Method().Class
-		sameDomain := func(c *meta.Class) bool { return c.Layout.Domain == class.Layout.Domain }
-		if class.Layout.Domain != object.Permanent && !slices.ContainsFunc(p.classes, sameDomain) {
-			p.classes = append(p.classes, class)
+		for class := range f.Classes() {
+			sameDomain := func(c *meta.Class) bool { return c.Layout.Domain == class.Layout.Domain }
+			if class.Layout.Domain != object.Permanent && !slices.ContainsFunc(p.classes, sameDomain) {
+				p.classes = append(p.classes, class)
+			}
 		}
 	}
 	locks := len(t.LocksOf(m))

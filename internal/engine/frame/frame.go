@@ -10,6 +10,8 @@
 //	FP-24      interpreter: the top of the operand stack, saved at each call
 //	FP-32 ...  the locals, then the monitor of a synchronized method, then the operand stack
 //
+// Optimized code has the same first three words, and then slots of its own. A walk sees each method that it has inlined.
+//
 // A slot is always written whole, with a 32-bit value zero-extended. A long or double is in the second of its two slots.
 // A callee copies its arguments to its own locals, and they are then dead in the caller. The only addresses in a frame that
 // point into the stack are FP and FP-24.
@@ -17,6 +19,7 @@ package frame
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
@@ -78,6 +81,8 @@ func Size(m *meta.Method) int { return HeaderSize + SlotSize*(StackBase(m)+int(m
 type Frame struct {
 	FP raw.Address
 	PC raw.Address // where it will continue; unknown if it is the newest
+	// place says which of an optimized frame's methods is meant: its number plus one, or 0 for the innermost.
+	place int32
 }
 
 // Top returns a thread's newest frame, which may not be a Java frame.
@@ -93,7 +98,36 @@ func (f Frame) Word(offset int) *raw.Address { return raw.At[raw.Address](f.FP +
 func (f Frame) Slot(i int) *uint64 { return raw.At[uint64](f.FP + raw.Address(SlotOffset(i))) }
 
 // Caller returns the next older frame.
-func (f Frame) Caller() Frame { return Frame{*f.Word(0), *f.Word(ReturnOffset)} }
+func (f Frame) Caller() Frame {
+	if f.IsOptimized() {
+		if f.place = f.inlined().Caller + 1; f.place != 0 {
+			return f
+		}
+	}
+	return Frame{FP: *f.Word(0), PC: *f.Word(ReturnOffset)}
+}
+
+// IsOptimized reports whether the frame is one of the methods that share a frame of optimized code. It has no slots.
+func (f Frame) IsOptimized() bool { return f.Tag() == Compiled && f.Code().Kind == code.Optimized }
+
+func (f Frame) inlined() *code.Place {
+	c := f.Code()
+	if f.place == 0 {
+		return &c.Optimized.Places[c.StopAt(f.PC).Place]
+	}
+	return &c.Optimized.Places[f.place-1]
+}
+
+// Classes yields the classes that must stay loaded while the frame exists.
+func (f Frame) Classes() iter.Seq[*meta.Class] {
+	return func(yield func(*meta.Class) bool) {
+		if !f.IsOptimized() {
+			yield(f.Method().Class)
+		} else if f.place == 0 {
+			slices.Values(f.Code().Optimized.Classes)(yield)
+		}
+	}
+}
 
 // Tag returns the frame's kind.
 func (f Frame) Tag() Tag { return Tag(*f.Word(OwnerOffset) & TagMask) }
@@ -115,6 +149,9 @@ func (f Frame) Body() *meta.Body {
 func (f Frame) Method() *meta.Method {
 	switch f.Tag() {
 	case Interpreted, Compiled:
+		if f.IsOptimized() {
+			return f.inlined().Method.Get()
+		}
 		return f.Body().Method
 	case Entering:
 		return raw.At[meta.Method](f.owner())
@@ -128,6 +165,8 @@ func (f Frame) BCI() int {
 	switch {
 	case f.Tag() == Interpreted:
 		return int(*f.Word(BytecodeOffset) - f.Body().Bytecode)
+	case f.IsOptimized():
+		return int(f.inlined().BCI)
 	case f.Tag() == Compiled && f.Code().Kind != code.Native:
 		return int(f.Code().PointAt(f.PC).BCI)
 	default:

@@ -8,6 +8,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/bytecode"
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
@@ -25,6 +26,15 @@ func (f Frame) Depth() int {
 
 // VisitRefs calls visit for each slot of a Java frame that holds a reference.
 func (f Frame) VisitRefs(visit func(*object.Ref)) {
+	if f.IsOptimized() {
+		if c := f.Code(); f.place == 0 { // The innermost method stands for all.
+			offsets := code.Reader(c.Optimized.Data[c.StopAt(f.PC).Refs:])
+			for range offsets.Int() {
+				visit(raw.At[object.Ref](f.FP + raw.Address(offsets.Int())))
+			}
+		}
+		return
+	}
 	m := f.Method()
 	if f.Tag() == Entering {
 		f.visitArguments(m, visit)

@@ -5,12 +5,13 @@
 package stub
 
 import (
-	"slices"
+	"iter"
 	"sync"
 
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
@@ -28,11 +29,12 @@ const (
 	NewInstance                      // (class) object
 	NewArray                         // (class, length) array
 	NewMultiArray                    // (class, dimensions, address of the last length) array
+	NewArrays                        // (class, int array of lengths) array
 	Lock                             // (object)
 	Unlock                           // (object)
 	WakeContender                    // (object)
 	RegisterFinalizer                // (object)
-	Loop                             // () where compiled code continues the interpreter's loop, or 0
+	Loop                             // () where the next tier's code continues the loop, or 0
 	Safepoint                        // ()
 	Trace                            // ()
 	FindHandler                      // (exception) Handler
@@ -41,8 +43,9 @@ const (
 	ThrowNull
 	ThrowBounds // (array, index)
 	ThrowDivide
-	ThrowCast  // (class, wanted class)
-	ThrowStore // (class)
+	ThrowCast         // (class, wanted class)
+	ThrowStore        // (class)
+	ThrowNegativeSize // (length)
 	// These are like those, for a stub that has no frame. Its caller's state is saved already.
 	ThrowNullAtCall
 	ThrowFault
@@ -52,6 +55,9 @@ const (
 	Enter
 	Select // (resolved method, interface)
 
+	// Deoptimize replaces the optimized frame that calls it with the interpreter's frames.
+	Deoptimize // (registers, whether Result is an exception) Plan
+
 	// These are only services, of the stubs in continuation.go.
 	Mount    // (continuation, is virtual)
 	Dismount // ()
@@ -60,9 +66,11 @@ const (
 	Wait     // () outcome
 
 	// These have no service.
-	Throw         // throws Result
-	Forward       // throws the pending exception
-	CountReceiver // counts the class in Scratch in the counters at Result, and changes nothing else
+	Throw              // throws Result
+	Forward            // throws the pending exception
+	CountReceiver      // counts the class in Scratch in the counters at Result, and changes nothing else
+	DeoptimizeOnReturn // is what a patch calls
+	DeoptimizeToThrow  // is the handler for a frame that has none of its own
 	routineCount
 )
 
@@ -88,9 +96,15 @@ var shared struct {
 	names []named
 }
 
+// Info describes a stub.
+type Info struct {
+	Name string
+	Size int
+}
+
 type named struct {
-	start, end raw.Address
-	name       string
+	start raw.Address
+	Info
 }
 
 // generate makes a stub. If the cache has no room even for that, the VM can't go on.
@@ -117,7 +131,7 @@ func install(name string, essential bool, emit func(g *generator)) (raw.Address,
 	if err != nil {
 		return 0, err
 	}
-	shared.names = append(shared.names, named{start, start + raw.Address(g.Here()), name})
+	shared.names = append(shared.names, named{start, Info{name, g.Here()}})
 	return start, nil
 }
 
@@ -126,12 +140,15 @@ func Generate(name string, emit func(a *Macro)) raw.Address {
 	return generate(name, func(g *generator) { emit(&g.Macro) })
 }
 
-// Name returns the name of the stub at an address, or "".
-func Name(pc raw.Address) string {
-	if i := slices.IndexFunc(shared.names, func(n named) bool { return n.start <= pc && pc < n.end }); i >= 0 {
-		return shared.names[i].name
+// All yields the stubs by address. It takes no lock, so that it works in a crash.
+func All() iter.Seq2[raw.Address, Info] {
+	return func(yield func(raw.Address, Info) bool) {
+		for _, n := range shared.names {
+			if !yield(n.start, n.Info) {
+				return
+			}
+		}
 	}
-	return ""
 }
 
 // Init generates the routines.
@@ -145,6 +162,18 @@ func Init(s *Services) error {
 	for r := range Mount {
 		routines[r] = generate("routine", func(g *generator) { g.routine(r) })
 	}
+	routines[DeoptimizeOnReturn] = generate("deoptimize", func(g *generator) {
+		g.Op(Sub, W64, Mem(SP, 0), Imm(CallSize))
+		g.JumpOut(Deoptimize.Address())
+	})
+	routines[DeoptimizeToThrow] = generate("deoptimize", func(g *generator) {
+		g.Push(throwingPC)
+		g.deoptimize(true)
+	})
+	deoptimizeAtFault = generate("deoptimize", func(g *generator) {
+		g.Push(Scratch)
+		g.JumpOut(Deoptimize.Address())
+	})
 	lang.CallStub = generate("call from Go", (*generator).callJava)
 	meta.Stubs.FirstEntry = Enter.Address()
 	meta.Stubs.Unselected = metaspace.New[meta.Method](&Arena)
@@ -154,6 +183,9 @@ func Init(s *Services) error {
 
 func (g *generator) routine(r Routine) {
 	switch {
+	case r == Deoptimize:
+		g.deoptimize(false)
+		return
 	case r >= Enter:
 		g.enter(r)
 		return
@@ -267,7 +299,7 @@ func (g *generator) enter(r Routine) {
 // countReceiver is the slow part of a code.CountReceivers probe. Races lose only counts.
 func (g *generator) countReceiver() {
 	const pair = 8
-	for offset := 0; offset < 2*pair; offset += pair {
+	for offset := 0; offset < code.ReceiverRows*pair; offset += pair {
 		count, other := g.NewLabel(), g.NewLabel()
 		g.Compare(W32, Mem(Result, offset), Scratch)
 		g.Skip(Equal, count)
@@ -279,7 +311,7 @@ func (g *generator) countReceiver() {
 		g.Return()
 		g.Bind(other)
 	}
-	g.Increment(W32, Mem(Result, 2*pair))
+	g.Increment(W32, Mem(Result, code.ReceiverRows*pair))
 	g.Return()
 }
 

@@ -73,9 +73,12 @@ func (g *generator) forward() {
 	g.JumpOut(Throw.Address())
 }
 
+// throwingPC holds, for a handler, where its frame was to continue.
+const throwingPC = Method
+
 // throw finds the handler of the exception in Result (JVMS 2.10), starting with the frame that called it.
 func (g *generator) throw() {
-	const pc, place, entry, stack = Method, Arg1, Arg2, Arg3
+	const pc, place, entry, stack = throwingPC, Arg1, Arg2, Arg3
 	search, leave, found, toGo, interpreted := g.NewLabel(), g.NewLabel(), g.NewLabel(), g.NewLabel(), g.NewLabel()
 	g.Pop(pc)
 	g.Bind(search)
@@ -179,9 +182,10 @@ func (g *generator) onFault(target raw.Address, next uintptr) {
 	g.Move(W64, Result, Mem(context, SavedPC))
 	g.Lea(Scratch, Mem(Result, -int(start)))
 	g.Compare(W64, Scratch, Imm(end-start))
-	g.Skip(AboveOrEqual, foreign)
+	g.Branch(AboveOrEqual, foreign)
 	g.Increment(W64, Result)
 	g.Move(W64, Mem(context, SavedRegister(Scratch)), Result)
+	g.faultInOptimizedCode()
 	g.Copy(Mem(context, SavedRegister(Method)), Mem(info, FaultAddress))
 	g.Move(W64, Mem(context, SavedPC), Imm(target))
 	g.Return()

@@ -1,8 +1,6 @@
 package template
 
 import (
-	"math/bits"
-
 	"github.com/kopi-jvm/kopi/internal/class/bytecode"
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm"
@@ -20,7 +18,7 @@ func (e *emitter) arrayLength() {
 
 // popElement pops an index and an array, and checks both. A small constant index stays an immediate.
 func (e *emitter) popElement() (array, index Operand) {
-	if index = e.pop(classfile.Int); !index.IsImm() || uint32(index.Value()) > 1<<20 {
+	if index = e.pop(classfile.Int); !index.IsImm() || !IsSmallIndex(index) {
 		index = e.inInteger(W32, index)
 	}
 	array = e.popRegister(classfile.Reference)
@@ -30,20 +28,6 @@ func (e *emitter) popElement() (array, index Operand) {
 	return array, index
 }
 
-// element returns the place of an element. It may use Scratch.
-func (e *emitter) element(kind classfile.Kind, array, index Operand) Operand {
-	shift := bits.TrailingZeros(uint(kind.Size()))
-	switch {
-	case index.IsImm():
-		return Field(array, object.ElementsOffset+index.Value()<<shift)
-	case shift == 0:
-		return Field(array, object.ElementsOffset).Base(index)
-	default:
-		e.Lea(Scratch, Mem(index, 0).Index(array, object.AlignmentShift-shift))
-		return Abs(object.ElementsOffset).Index(Scratch, shift)
-	}
-}
-
 func (e *emitter) loadElement() {
 	kind := e.in.Op.ElementKind()
 	array, index := e.popElement()
@@ -51,7 +35,7 @@ func (e *emitter) loadElement() {
 	if index == Result {
 		reusable = index
 	}
-	e.pushFrom(kind, e.element(kind, array, index), reusable)
+	e.pushFrom(kind, e.Element(kind, array, index), reusable)
 }
 
 func (e *emitter) storeElement() {
@@ -77,7 +61,7 @@ func (e *emitter) storeElement() {
 		e.lowBit(value)
 	}
 	e.Bind(checked)
-	place := e.element(kind, array, index)
+	place := e.Element(kind, array, index)
 	e.Move(WidthOf(kind), place, value)
 	if kind == classfile.Reference && !value.IsImm() {
 		e.AfterWrite(place)

@@ -1,7 +1,6 @@
 package template
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/kopi-jvm/kopi/internal/class/bytecode"
@@ -21,6 +20,7 @@ import (
 type compiler struct {
 	emitter
 	profiling bool
+	warming   bool // the code counts toward its own optimization
 
 	method   *meta.Method
 	body     *meta.Body
@@ -35,8 +35,8 @@ type compiler struct {
 	receivers    map[int]Operand // the counters of each call
 }
 
-func (c *compiler) init(profiling bool) {
-	c.tier, c.profiling, c.floatsInPlace, c.receivers = c, profiling, true, map[int]Operand{}
+func (c *compiler) init(o Options) {
+	c.tier, c.profiling, c.warming, c.floatsInPlace, c.receivers = c, o.Profile, o.Warm, true, map[int]Operand{}
 	c.registers = []Operand{Arg0, Arg1, Arg2, Arg3, Arg4, Arg5, Arg6, Arg7, Result, Bytecode, Body}
 }
 
@@ -59,13 +59,10 @@ func (t *Templates) Compile(b *meta.Body) (*code.Code, error) {
 	c.instructions()
 	c.FlushCold()
 
+	slices.SortStableFunc(d.Probes, func(a, b code.Probe) int { return int(a.BCI) - int(b.BCI) }) // cold code makes some late
 	result.Profile = metaspace.Make[uint32](arena, c.profileWords)
+	c.Rebase(code.ToProfile, raw.AddressOfSlice(result.Profile))
 	d.Relocations = c.Relocations(d.Relocations[:0])
-	for _, r := range d.Relocations {
-		if field := c.Bytes[r.Offset():]; r.Target() == code.ToProfile {
-			binary.LittleEndian.PutUint32(field, binary.LittleEndian.Uint32(field)+uint32(raw.AddressOfSlice(result.Profile)))
-		}
-	}
 	var err error
 	if result.Start, err = c.Install(false); err != nil {
 		return nil, err
@@ -79,6 +76,10 @@ func (t *Templates) Compile(b *meta.Body) (*code.Code, error) {
 func (c *compiler) prologue(result *code.Code) {
 	c.in = bytecode.Instruction{}
 	c.resetStack(0)
+	if c.warming {
+		c.Op(Sub, W32, c.heat(), Imm(CallCost))
+		c.BranchOut(Negative, stub.Enter.Address())
+	}
 	stub.Prologue(&c.Macro, result, int(c.body.FrameBytes))
 	c.count(c.probe(code.CountCalls, 1))
 	if c.method.Flags.Has(classfile.Synchronized) {
@@ -119,6 +120,21 @@ func (c *compiler) startBlock(depth int, mark bytecode.Mark) {
 		c.Poll(c.slowPath(resume, func() { c.call(stub.Safepoint) }))
 		c.Bind(resume)
 	}
+	if mark&bytecode.LoopHeader != 0 && depth == 0 && c.warming {
+		resume := c.NewLabel()
+		c.Op(Sub, W32, c.heat(), Imm(loopCost))
+		c.Branch(Negative, c.slowPath(resume, func() {
+			c.call(stub.Loop)
+			c.Test(W64, Result, Result)
+			c.Branch(Equal, resume)
+			c.JumpVia(Result)
+		}))
+		c.Bind(resume)
+	}
+}
+
+func (c *compiler) heat() Operand {
+	return Pointer(raw.AddressOf(c.body), code.ToBody).Deref().Plus(int(BodyHeat))
 }
 
 func (c *compiler) label(bci int) Label {
@@ -150,7 +166,7 @@ func (c *compiler) countReceiver() {
 	}
 	counters, ok := c.receivers[c.in.BCI]
 	if !ok {
-		counters = c.probe(code.CountReceivers, 5)
+		counters = c.probe(code.CountReceivers, 2*code.ReceiverRows+1)
 		c.receivers[c.in.BCI] = counters
 	}
 	done := c.NewLabel()
@@ -207,7 +223,7 @@ func (c *compiler) afterCall(toJava bool) {
 }
 
 func (c *compiler) passArguments(_ site, extra int) {
-	slots := int(c.body.Sites()[siteAt(c.body, &c.in)].Slots) + extra
+	slots := int(SiteOf(c.body, &c.in).Slots) + extra
 	first := len(c.stack) - slots
 	c.spillBelow(first)
 	for i := first + len(Arguments); i < len(c.stack); i++ {

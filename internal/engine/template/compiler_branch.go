@@ -18,7 +18,9 @@ func (c *compiler) fusedCondition(accept func(Condition) bool) (Condition, bool)
 func (c *compiler) branch(condition Condition, compare func()) {
 	target := c.label(c.in.Target)
 	if condition == Always {
-		c.count(c.probe(code.CountJump, 1))
+		if c.in.Target <= c.in.BCI {
+			c.count(c.probe(code.CountJump, 1))
+		}
 		c.Jump(target)
 		return
 	}
@@ -31,43 +33,52 @@ func (c *compiler) branch(condition Condition, compare func()) {
 
 func (c *compiler) switchOn(key Operand) {
 	n := c.in.CaseCount(c.bytecode)
-	if c.in.Op == bytecode.Lookupswitch {
-		c.search(key, 0, n)
-		return
-	}
-	targets := make([]Label, n)
+	counters, targets := c.probe(code.CountCases, n+1), make([]Label, n+1)
 	for i := range targets {
-		_, target := c.in.Case(c.bytecode, i)
-		targets[i] = c.label(target)
+		target := c.in.Target
+		if i < n {
+			_, target = c.in.Case(c.bytecode, i)
+		}
+		if targets[i] = c.label(target); c.profiling && (i == n || c.in.Op == bytecode.Lookupswitch) {
+			targets[i] = c.Cold(func() {
+				c.count(counters.Plus(4 * i))
+				c.Jump(c.label(target))
+			})
+		}
+	}
+	if c.in.Op == bytecode.Lookupswitch {
+		c.search(key, targets, 0, n)
+		return
 	}
 	low, _ := c.in.Case(c.bytecode, 0)
 	c.Op(Sub, W32, key, Imm(low))
 	c.Compare(W32, key, Imm(n))
-	c.Branch(AboveOrEqual, c.label(c.in.Target))
-	c.JumpTable(key, targets)
+	c.Branch(AboveOrEqual, targets[n])
+	c.count(counters.Index(key, 2))
+	c.JumpTable(key, targets[:n])
 }
 
-// search emits a binary search over a range of a lookupswitch's cases.
-func (c *compiler) search(key Operand, from, to int) {
+// search emits a binary search over a range of a lookupswitch's cases. The last target is the default.
+func (c *compiler) search(key Operand, targets []Label, from, to int) {
 	const linear = 4
 	test := func(i int) {
-		value, target := c.in.Case(c.bytecode, i)
+		value, _ := c.in.Case(c.bytecode, i)
 		c.Compare(W32, key, Imm(value))
-		c.Branch(Equal, c.label(target))
+		c.Branch(Equal, targets[i])
 	}
 	if to-from <= linear {
 		for i := from; i < to; i++ {
 			test(i)
 		}
-		c.Jump(c.label(c.in.Target))
+		c.Jump(targets[len(targets)-1])
 		return
 	}
 	middle, above := (from+to)/2, c.NewLabel()
 	test(middle)
 	c.Branch(Greater, above)
-	c.search(key, from, middle)
+	c.search(key, targets, from, middle)
 	c.Bind(above)
-	c.search(key, middle+1, to)
+	c.search(key, targets, middle+1, to)
 }
 
 func (c *compiler) returnAddress() Operand { return Imm(c.in.Next) }

@@ -46,6 +46,7 @@ type Options struct {
 	Count   bool // the interpreter counts calls and loops, so that hot methods get compiled
 	Trace   bool // the interpreter calls stub.Trace before each instruction
 	Profile bool // baseline code counts branches and receivers
+	Warm    bool // it also counts calls and loops, so that hot methods get optimized
 }
 
 // Templates is the interpreter and the baseline compiler. Its methods are not safe for concurrent use.
@@ -55,6 +56,9 @@ type Templates struct {
 	Size  int
 	// Catch is where an interpreted frame continues with an exception.
 	Catch raw.Address
+	// Resume is where a frame that was just rebuilt runs its instruction, and Rethrow where it throws Result.
+	Resume, Rethrow raw.Address
+	returns         [2][3]raw.Address // by the length of a call, and the slots of its result
 
 	entries  [entryKinds][len(Arguments) + 2]raw.Address
 	preparer preparer
@@ -74,7 +78,7 @@ func Generate(o Options) (*Templates, error) {
 	fillEmitters()
 	primitiveArrays = metaspace.Make[meta.Near[meta.Class]](&stub.Arena, 12)
 	t := new(Templates)
-	t.compiler.init(o.Profile)
+	t.compiler.init(o)
 	e := &emitter{registers: []Operand{Result, Arg2, Arg1, Arg0, Arg3, Arg4, Arg5, Arg6, Arg7}}
 	e.Bytes = make([]byte, 0, 64*raw.KiB)
 	p := &interpreter{emitter: e, counting: o.Count, tracing: o.Trace, loop: e.NewLabel()}
@@ -104,18 +108,46 @@ func Generate(o Options) (*Templates, error) {
 	p.Move(W64, SP, InFrame(frame.StackTopOffset))
 	p.Op(Sub, W64, SP, Imm(frame.SlotSize))
 	p.dispatch(0, false)
+	p.resumptions(t)
 
 	var err error
 	if t.Start, err = p.Install(true); err != nil {
 		return nil, err
 	}
-	t.Size, t.Catch = p.Here(), t.Start+t.Catch
-	for _, offsets := range [][]raw.Address{p.tables[0], p.tables[1], t.entries[0][:], t.entries[1][:], t.entries[2][:]} {
+	t.Size, t.Catch, t.Resume, t.Rethrow = p.Here(), t.Start+t.Catch, t.Start+t.Resume, t.Start+t.Rethrow
+	for _, offsets := range [][]raw.Address{p.tables[0], p.tables[1], t.entries[0][:], t.entries[1][:], t.entries[2][:], t.returns[0][:], t.returns[1][:]} {
 		for i := range offsets {
 			offsets[i] += t.Start
 		}
 	}
 	return t, nil
+}
+
+// resumptions emits the places at which the frames that deoptimization makes continue.
+func (p *interpreter) resumptions(t *Templates) {
+	start := func(at *raw.Address) {
+		*at = raw.Address(p.Here())
+		p.afterCall(true)
+	}
+	start(&t.Resume)
+	p.dispatch(0, false)
+	start(&t.Rethrow)
+	p.Call(stub.Throw.Address())
+	for long := range t.returns {
+		for slots, kind := range [...]classfile.Kind{classfile.Void, classfile.Int, classfile.Long} {
+			start(&t.returns[long][slots])
+			p.resetStack(window)
+			if p.reach, p.in.Next = window, 3+2*long; slots > 0 {
+				p.push(kind, Result)
+			}
+			p.next()
+		}
+	}
+}
+
+// AfterCall returns where an interpreted frame continues once the call at its place has returned a kind of result.
+func (t *Templates) AfterCall(call *bytecode.Instruction, result classfile.Kind) raw.Address {
+	return t.returns[(call.Next-call.BCI)/4][result.Slots()]
 }
 
 // Entry returns the interpreter's entry for a method that is prepared.

@@ -40,6 +40,9 @@ func siteAt(b *meta.Body, in *Instruction) int {
 	return int(*raw.At[uint16](b.Bytecode + raw.Address(in.BCI) + 1)) / 2
 }
 
+// SiteOf returns the site of an instruction that has one.
+func SiteOf(b *meta.Body, in *Instruction) *meta.Site { return &b.Sites()[siteAt(b, in)] }
+
 // Prepare makes a method's body, with its sites and the interpreter's bytecode.
 func (t *Templates) Prepare(m *meta.Method) *meta.Body {
 	p := &t.preparer

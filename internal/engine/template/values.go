@@ -159,19 +159,13 @@ func (e *emitter) divide(kind classfile.Kind, result Operand) {
 	e.claim(Remainder)
 	e.Move(w, Scratch, divisor)
 	e.Move(w, Quotient, dividend)
-	done := e.NewLabel()
-	if !divisor.IsImm() || divisor.Value() == 0 || divisor.Value() == -1 {
+	if divisor.IsImm() && divisor.Value() > 0 {
+		e.Divide(w, Scratch)
+	} else {
 		e.Test(w, Scratch, Scratch)
 		e.Branch(Equal, e.thrower(stub.ThrowDivide))
-		e.Compare(w, Scratch, Imm(-1))
-		e.Branch(Equal, e.Cold(func() { // The processor would trap on the least integer.
-			e.Negate(w, Quotient)
-			e.Move(W32, Remainder, Imm(0))
-			e.Jump(done)
-		}))
+		e.DivideByAny(w, Scratch)
 	}
-	e.Divide(w, Scratch)
-	e.Bind(done)
 	e.push(kind, result)
 }
 

@@ -34,6 +34,7 @@ func closeScope(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 func isAccessing(t *thread.Thread, session object.Ref) (found bool) {
 	for f := range frame.Walk(t) {
 		if f.Method().Is(meta.Scoped) {
+			found = found || f.IsOptimized() // whose references can't be told by method
 			f.VisitRefs(func(slot *object.Ref) { found = found || *slot == session })
 		}
 	}

@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
@@ -29,15 +30,17 @@ type fixup struct {
 
 // Assembler collects one piece of code. Its zero value is ready.
 type Assembler struct {
-	Bytes  []byte
-	Marks  []Mark
-	labels []int32
-	fixups []fixup
+	Bytes   []byte
+	Marks   []Mark
+	labels  []int32
+	fixups  []fixup
+	aliases [][2]Label
 }
 
 // Reset starts another piece, in the same buffers.
 func (a *Assembler) Reset() {
 	a.Bytes, a.Marks, a.labels, a.fixups = a.Bytes[:0], a.Marks[:0], a.labels[:0], a.fixups[:0]
+	a.aliases = a.aliases[:0]
 }
 
 // Here returns the offset of the next instruction.
@@ -51,6 +54,9 @@ func (a *Assembler) NewLabel() Label {
 
 // Bind puts a label here.
 func (a *Assembler) Bind(l Label) { a.labels[l-1] = int32(a.Here()) }
+
+// BindTo puts a label where another is, or will be.
+func (a *Assembler) BindTo(l, other Label) { a.aliases = append(a.aliases, [2]Label{l, other}) }
 
 // BoundLabel makes a label here.
 func (a *Assembler) BoundLabel() Label {
@@ -66,6 +72,9 @@ func (a *Assembler) OffsetOf(l Label) int { return int(a.labels[l-1]) }
 func (a *Assembler) CopyTo(start raw.Address) {
 	code := raw.Bytes(start, len(a.Bytes))
 	copy(code, a.Bytes)
+	for _, pair := range slices.Backward(a.aliases) {
+		a.labels[pair[0]-1] = a.labels[pair[1]-1]
+	}
 	for _, f := range a.fixups {
 		target := a.labels[f.label-1]
 		distance := target - f.at - int32(f.size)

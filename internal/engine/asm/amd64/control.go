@@ -63,6 +63,14 @@ func (a *Assembler) CallVia(o Operand) { a.encode(W32, 0xff, 2, o) }
 // JumpVia jumps to the address that an operand holds.
 func (a *Assembler) JumpVia(o Operand) { a.encode(W32, 0xff, 4, o) }
 
+// CallSize is the size of a Call.
+const CallSize = 5
+
+// PatchCall overwrites code with a call. No thread may be running it.
+func PatchCall(at, target raw.Address) {
+	*raw.At[byte](at), *raw.At[uint32](at + 1) = 0xe8, uint32(target-at-CallSize)
+}
+
 // Return returns from a call.
 func (a *Assembler) Return() { a.emit(0xc3) }
 

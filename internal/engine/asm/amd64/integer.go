@@ -64,6 +64,9 @@ func (a *Assembler) extend(opcode uint32, from Width, to, o Operand) {
 // Lea puts a place's address in a register. It leaves the flags alone.
 func (a *Assembler) Lea(to, place Operand) { a.encode(W64, 0x8d, to, place) }
 
+// Lea32 is Lea for the low 32 bits of the address.
+func (a *Assembler) Lea32(to, place Operand) { a.encode(W32, 0x8d, to, place) }
+
 // Operation is an integer operation on two operands, whose result replaces the first.
 type Operation uint8
 
@@ -131,6 +134,7 @@ type Direction uint8
 
 // The shifts.
 const (
+	RotateLeft    Direction = 0
 	Left          Direction = 4
 	RightUnsigned Direction = 5
 	Right         Direction = 7
@@ -162,6 +166,33 @@ func (a *Assembler) Divide(w Width, divisor Operand) {
 	}
 	a.emit(0x99)
 	a.encode(w, 0xf7, 7, divisor)
+}
+
+// DivideByAny is Divide for any divisor but 0. The processor would trap on the least integer divided by -1.
+func (a *Assembler) DivideByAny(w Width, divisor Operand) {
+	other, done := a.NewLabel(), a.NewLabel()
+	a.Op(Cmp, w, divisor, Imm(-1))
+	a.Skip(NotEqual, other)
+	a.Negate(w, Quotient)
+	a.Move(W32, Remainder, Imm(0))
+	a.Skip(Always, done)
+	a.Bind(other)
+	a.Divide(w, divisor)
+	a.Bind(done)
+}
+
+// MultiplyWide multiplies Quotient by a long, and leaves the upper half of the product in Remainder.
+func (a *Assembler) MultiplyWide(signed bool, o Operand) {
+	if signed {
+		a.encode(W64, 0xf7, 5, o)
+	} else {
+		a.encode(W64, 0xf7, 4, o)
+	}
+}
+
+// ReverseBytes reverses the order of a register's bytes.
+func (a *Assembler) ReverseBytes(w Width, r Operand) {
+	a.emit(0x40|byte(w&W64)|byte(r>>3), 0x0f, 0xc8|byte(r&7))
 }
 
 // Set makes a register 1 if a condition holds, and else 0. It leaves the flags alone.

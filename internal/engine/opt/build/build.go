@@ -22,7 +22,7 @@ import (
 // Result is what the graph's code will rely on.
 type Result struct {
 	Dependencies []code.Dependency
-	Domains      []object.Domain
+	Classes      []*meta.Class // one for each domain that can be unloaded
 	// Catches is set if an exception may need a frame of this code, to run a handler or release a lock.
 	Catches bool
 }
@@ -40,8 +40,8 @@ type builder struct {
 	aliases   map[*meta.Field]ir.Alias
 	constants []constant
 	// stored has the last value that was stored to each field of each value, and hints what each load may therefore give.
-	stored  map[storeKey]ir.Value
-	hints   map[ir.Value]ir.Value
+	stored map[storeKey]ir.Value
+	hints  map[ir.Value]ir.Value
 }
 
 // scope is one activation of a method: the compiled one, or one that is inlined.
@@ -208,7 +208,9 @@ func (b *builder) successor(from *ir.Block, probability float64) *ir.Block {
 
 func (b *builder) here() edge { return edge{b.block, slices.Clone(b.slots), b.count} }
 
-func (b *builder) resume(e edge) { b.block, b.slots, b.count = e.block, append(b.slots[:0], e.slots...), e.count }
+func (b *builder) resume(e edge) {
+	b.block, b.slots, b.count = e.block, append(b.slots[:0], e.slots...), e.count
+}
 
 // jump ends the current path at a region.
 func (b *builder) jump(target int) {
@@ -349,8 +351,8 @@ func (b *builder) depend(assumption code.Assumption, m *meta.Method) {
 
 // pin keeps a class loaded during the compilation, and makes the code go when the class does.
 func (b *builder) pin(c *meta.Class) *meta.Class {
-	if d := c.Layout.Domain; d != object.Permanent && !slices.Contains(b.Domains, d) {
-		b.Domains = append(b.Domains, d)
+	if d := c.Layout.Domain; d != object.Permanent && !slices.ContainsFunc(b.Classes, func(other *meta.Class) bool { return other.Layout.Domain == d }) {
+		b.Classes = append(b.Classes, c)
 		b.t.Handle(c.Mirror.Ref())
 	}
 	return c

@@ -54,7 +54,9 @@ func (b *builder) object(r object.Ref, h handle.Handle, origin *meta.Class) ir.V
 	return v
 }
 
-func (b *builder) objectAt(h handle.Handle, origin *meta.Class) ir.Value { return b.object(h.Ref(), h, origin) }
+func (b *builder) objectAt(h handle.Handle, origin *meta.Class) ir.Value {
+	return b.object(h.Ref(), h, origin)
+}
 
 func (b *builder) mirror(c *meta.Class) ir.Value { return b.objectAt(c.Mirror, c) }
 
@@ -66,7 +68,9 @@ func (b *builder) classAt(mirror ir.Value) *meta.Class {
 	return nil
 }
 
-func isLambda(c *meta.Class) bool { return c.Flags.Has(classfile.Synthetic) && strings.Contains(c.Name, "$$Lambda") }
+func isLambda(c *meta.Class) bool {
+	return c.Flags.Has(classfile.Synthetic) && strings.Contains(c.Name, "$$Lambda")
+}
 
 // isConstant reports whether a field never changes once its holder is constructed or initialized.
 func isConstant(f *meta.Field) bool {

@@ -14,16 +14,16 @@ import (
 
 // The limits of inlining. Sizes are bytes of bytecode, unless they say otherwise.
 const (
-	trivialSize = 12  // no larger than the call
-	smallSize   = 40  // inlined wherever the call is not rare
-	hotSize     = 330 // inlined where it is hot
-	rareFreq    = 0.005
-	hotFreq     = 0.2
-	deepest     = 14
+	trivialSize  = 12  // no larger than the call
+	smallSize    = 40  // inlined wherever the call is not rare
+	hotSize      = 330 // inlined where it is hot
+	rareFreq     = 0.005
+	hotFreq      = 0.2
+	deepest      = 14
 	deepestAtAll = 80
-	recursions  = 1
-	largeCode   = 2500 // bytes of machine code: a method that has this much already is called
-	nodeBudget  = 5000 // beyond it, only what is trivial or forced is inlined
+	recursions   = 1
+	largeCode    = 2500 // bytes of machine code: a method that has this much already is called
+	nodeBudget   = 5000 // beyond it, only what is trivial or forced is inlined
 )
 
 // IsOptimizable reports whether a method may run as optimized code. The VM reads the locals of a few, or moves their frames.
@@ -82,7 +82,7 @@ func (b *builder) whyNotInline(m *meta.Method, args []ir.Value) string {
 		return "machine code of its own"
 	case body == nil:
 		return "never ran"
-	case m.Is(meta.DontInline) || !IsOptimizable(m) || m.Pool != m.Class.Pool || slots != int(m.ArgSlots):
+	case m.Is(meta.DontInline) || !IsOptimizable(m) || slots != int(m.ArgSlots):
 		return "not allowed"
 	case b.depth >= deepestAtAll || len(b.Nodes) > ir.MaxNodes/3:
 		return "no room"

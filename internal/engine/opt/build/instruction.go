@@ -28,9 +28,13 @@ func (b *builder) pop() ir.Value {
 	return v
 }
 
-func (b *builder) unary(op ir.Op, t ir.Type, x ir.Value) ir.Value { return b.emit(ir.Node{Op: op, Type: t}, x) }
+func (b *builder) unary(op ir.Op, t ir.Type, x ir.Value) ir.Value {
+	return b.emit(ir.Node{Op: op, Type: t}, x)
+}
 
-func (b *builder) binary(op ir.Op, x, y ir.Value) ir.Value { return b.emit(ir.Node{Op: op, Type: b.At(x).Type}, x, y) }
+func (b *builder) binary(op ir.Op, x, y ir.Value) ir.Value {
+	return b.emit(ir.Node{Op: op, Type: b.At(x).Type}, x, y)
+}
 
 // narrow keeps the bits of an int that a kind has.
 func (b *builder) narrow(kind classfile.Kind, v ir.Value) ir.Value {

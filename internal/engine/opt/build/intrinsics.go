@@ -19,7 +19,7 @@ type expander func(b *builder, m *meta.Method, args []ir.Value) ir.Value
 const nothing ir.Value = -1
 
 func (b *builder) intrinsic(m *meta.Method, args []ir.Value) (ir.Value, bool) {
-	if m.Class.Loader != object.Permanent {
+	if m.Class.Loader != object.Permanent || m.IsRewritten() {
 		return 0, false
 	}
 	expand := expanderOf(m.Class.Name, m.Name())

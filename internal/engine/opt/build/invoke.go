@@ -71,7 +71,9 @@ func (b *builder) rejoin(exits []edge) {
 	b.merge(edges, b.in.Next)
 }
 
-func (b *builder) exit(result ir.Value) []edge { return []edge{{block: b.block, slots: []ir.Value{result}}} }
+func (b *builder) exit(result ir.Value) []edge {
+	return []edge{{block: b.block, slots: []ir.Value{result}}}
+}
 
 // emitCall makes a real call, with a path for its exceptions if any have been caught before.
 func (b *builder) emitCall(info ir.CallInfo, result ir.Node, args []ir.Value) ir.Value {
@@ -111,7 +113,7 @@ func (b *builder) realCall(info ir.CallInfo, args []ir.Value) []edge {
 
 // call handles a call of exactly one method, whose receiver is checked, and returns the ways in which it returns.
 func (b *builder) call(m *meta.Method, args []ir.Value) []edge {
-	if m.Is(meta.Polymorphic) {
+	if m = m.Current(); m.Is(meta.Polymorphic) {
 		if exits, ok := b.throughHandle(m, args); ok {
 			return exits
 		}
@@ -192,7 +194,7 @@ func (b *builder) dispatch(m *meta.Method, iface *meta.Class, args []ir.Value, c
 		if known != nil && known.IsSubtypeOf(m.Class) {
 			target = known.Vtable()[m.Index].Get()
 		}
-		if !target.Overridden.Load() && !target.Flags.Has(classfile.Abstract) {
+		if target = target.Current(); !target.Overridden.Load() && !target.Flags.Has(classfile.Abstract) {
 			b.depend(code.NotOverridden, target)
 			return b.call(target, args)
 		}

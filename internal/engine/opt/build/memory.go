@@ -110,6 +110,12 @@ func (b *builder) likely(v ir.Value) ir.Value {
 	return v
 }
 
+// changesAtSafepoints reports whether a plain field must be read afresh after any safepoint: a referent, which the
+// collector clears, or the state of a memory session, which another thread closes.
+func changesAtSafepoints(f *meta.Field) bool {
+	return f.Name == "referent" && f.Class.Name == "java/lang/ref/Reference" || f.Name == "state" && meta.PackageOf(f.Class.Name) == "jdk/internal/foreign"
+}
+
 func (b *builder) loadField(holder ir.Value, f *meta.Field, ordered bool) ir.Value {
 	if v := b.foldField(holder, f); v != 0 {
 		return v
@@ -121,7 +127,7 @@ func (b *builder) loadField(holder ir.Value, f *meta.Field, ordered bool) ir.Val
 	}
 	n := b.typed(ir.Load, f.Class, f.Descriptor)
 	n.Aux, n.Alias = int64(f.Offset), b.aliasOf(f)
-	if ordered || f.Name == "referent" && f.Class.Name == "java/lang/ref/Reference" { // which the collector clears
+	if ordered || changesAtSafepoints(f) {
 		n.Flags |= ir.Ordered
 	} else if isConstant(f) && !f.IsStatic() {
 		n.Flags |= ir.Immutable

@@ -33,7 +33,9 @@ func (b *builder) trap(r code.Reason) uint16 {
 }
 
 // deopt ends the current path in the interpreter.
-func (b *builder) deopt(r code.Reason, state ir.StateID) { b.end(ir.Node{Op: ir.Deopt, Trap: b.trap(r), State: state}) }
+func (b *builder) deopt(r code.Reason, state ir.StateID) {
+	b.end(ir.Node{Op: ir.Deopt, Trap: b.trap(r), State: state})
+}
 
 // refine makes the frame use a value of which more is known.
 func (b *builder) refine(old, better ir.Value) {
@@ -65,7 +67,9 @@ func (b *builder) learn(t test, n ir.Node) ir.Value {
 }
 
 // assume is learn after a branch.
-func (b *builder) assume(t test) ir.Value { return b.learn(t, ir.Node{Op: ir.Pi, Aux: int64(b.block.ID)}) }
+func (b *builder) assume(t test) ir.Value {
+	return b.learn(t, ir.Node{Op: ir.Pi, Aux: int64(b.block.ID)})
+}
 
 // guard is learn after a check that deoptimizes.
 func (b *builder) guard(t test, r code.Reason, state ir.StateID) ir.Value {

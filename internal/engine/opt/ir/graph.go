@@ -33,7 +33,7 @@ const (
 	NoBarrier         // a store that initializes the newest object
 	Sunk              // an allocation that escape analysis has placed
 	ChecksNull        // an access that has its object's null check, whose state it holds
-	TestsObject // a type test of something that is not null
+	TestsObject       // a type test of something that is not null
 )
 
 // Alias names a part of memory. Accesses with different aliases never overlap.
@@ -48,13 +48,13 @@ type Node struct {
 	Type  Type
 	Cond  Cond
 	Kind  classfile.Kind
-	From classfile.Kind // of a vector operation: the kind that it converts from, or that memory holds
+	From  classfile.Kind // of a vector operation: the kind that it converts from, or that memory holds
 	Lanes uint8
 	Flags Flags
 	Alias Alias
 	Block *Block
 	State StateID
-	Trap uint16 // for a node that can deoptimize: its place in Graph.Traps, plus one
+	Trap  uint16                // for a node that can deoptimize: its place in Graph.Traps, plus one
 	Class meta.Near[meta.Class] // of a reference: a class that it is known to be an instance of, or 0
 	Aux   int64
 	args  Span
@@ -97,7 +97,7 @@ type CallInfo struct {
 	Offset    uint32
 	Routine   raw.Address
 	Throws    bool
-	Keeps AliasSet // what the callee is known to leave alone
+	Keeps     AliasSet // what the callee is known to leave alone
 }
 
 // Case is one key of a Switch, with the number of its successor. The last successor is the default.
@@ -119,7 +119,7 @@ const (
 type Graph struct {
 	Method *meta.Method
 	// OSR is the bytecode index at which the code takes over a baseline frame, or -1.
-	OSR         int
+	OSR int
 
 	Nodes    []Node
 	Pool     []Value // the arguments of all nodes, and the values of all states
@@ -383,7 +383,7 @@ func (t Type) Kind() classfile.Kind {
 const (
 	ThreadAlias     Alias = 8
 	FirstFieldAlias Alias = 9
-	AnyAlias Alias = math.MaxUint16
+	AnyAlias        Alias = math.MaxUint16
 )
 
 // ElementAlias returns the alias of the elements of arrays of a kind.

@@ -44,11 +44,11 @@ type Lowerer struct {
 	frameSizes []int // where the code holds the size of the frame, negated
 	literals   []uint32
 
-	stops  []code.Stop
-	places []code.Place
-	placed map[ir.StateID]int32
-	data   code.Writer
-	landed []landing
+	stops    []code.Stop
+	places   []code.Place
+	placed   map[ir.StateID]int32
+	data     code.Writer
+	landed   []landing
 	previous struct{ start, end int } // the last state in data
 }
 
@@ -76,7 +76,7 @@ func (l *Lowerer) Lower(g *ir.Graph, arena *metaspace.Arena) (*code.Code, error)
 		l.emitBlock(b, l.layout[i+1:])
 	}
 	l.FlushCold()
-	for range stub.PatchSize { // room for the last call's patch
+	for range CallSize { // room for the last call's patch
 		l.Trap()
 	}
 

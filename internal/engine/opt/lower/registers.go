@@ -47,7 +47,9 @@ func (r *registers) isDirty(register Operand) bool { return r.dirty>>register&1 
 func (r *registers) clear(register Operand) { r.holds[register], r.dirty = 0, r.dirty&^(1<<register) }
 
 // define says that a new value is in a register.
-func (r *registers) define(v ir.Value, register Operand) { r.holds[register], r.dirty = v, r.dirty|1<<register }
+func (r *registers) define(v ir.Value, register Operand) {
+	r.holds[register], r.dirty = v, r.dirty|1<<register
+}
 
 // release frees the registers of the values that have died.
 func (l *Lowerer) release() {

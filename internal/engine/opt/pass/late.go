@@ -2,9 +2,14 @@ package pass
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/opt/ir"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
 // strip removes what only held knowledge, and joins the blocks that always run together.
@@ -16,9 +21,11 @@ func (o *optimizer) strip() bool {
 			}
 		}
 	}
+	roots := make([]ir.Value, len(o.Pool))
 	for i, v := range o.Pool {
-		o.Pool[i] = o.Root(v)
+		roots[i] = o.Root(v)
 	}
+	copy(o.Pool, roots)
 	for _, b := range o.Order {
 		b.Nodes = slices.DeleteFunc(b.Nodes, func(v ir.Value) bool {
 			n := o.At(v)
@@ -140,3 +147,24 @@ func (o *optimizer) fuse() bool {
 	}
 	return false
 }
+
+// stress puts in front of each guard and poll one that fails whenever the count of them reaches the interval.
+func (o *optimizer) stress() bool {
+	if o.StressInterval == 0 {
+		return false
+	}
+	trap := o.NewTrap(code.Trap{Method: meta.NearTo(o.Method), Reason: code.Persistent})
+	counter := o.Const(ir.Long, int64(raw.AddressOf(stressCounter())))
+	for _, b := range o.Order {
+		o.rewrite(b, func(v ir.Value) bool {
+			if n := o.At(v); n.Op == ir.Guard || n.Op == ir.Poll {
+				count := o.Append(b, o.New(ir.Node{Op: ir.FetchAndAdd, Type: ir.Int, Kind: classfile.Int}, o.Null(), counter, o.Int(1)))
+				o.Append(b, o.New(ir.Node{Op: ir.Guard, Cond: ir.Ne, State: n.State, Trap: trap}, o.binary(b, ir.Rem, count, o.Int(o.StressInterval)), o.Int(0)))
+			}
+			return true
+		})
+	}
+	return false
+}
+
+var stressCounter = sync.OnceValue(func() *int32 { return metaspace.New[int32](new(metaspace.Arena)) })

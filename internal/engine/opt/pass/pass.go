@@ -13,6 +13,7 @@ import (
 // Options turn passes and aids on.
 type Options struct {
 	EliminateAllocations, EliminateLocks bool
+	StressInterval                       int       // if not 0, every Nth check of the code deoptimizes for no reason
 	Check                                bool      // check the graph after each pass
 	Log                                  io.Writer // print it after each pass, if not nil
 }
@@ -37,6 +38,7 @@ var passes = [...]struct {
 	{"strip", (*optimizer).strip},
 	{"select", (*optimizer).convertBranches},
 	{"vectorize and unroll", (*optimizer).widenLoops},
+	{"stress", (*optimizer).stress},
 	{"fuse", (*optimizer).fuse},
 }
 

@@ -251,6 +251,6 @@ func (v *vectorizer) emit(lanes int) {
 			v.Args(phi)[0] = v.binary(f.exit, n.Op, all, v.Arg(phi, 0))
 		}
 	}
-	v.optimizer.step(f, int64(lanes))
+	v.advance(f, int64(lanes))
 	v.Append(f.exit, v.New(ir.Node{Op: ir.VectorEnd}))
 }

@@ -60,8 +60,10 @@ func (o *optimizer) newFrontLoop(c counted, n int64) frontLoop {
 	return f
 }
 
-// step ends the front loop's body.
-func (o *optimizer) step(f frontLoop, by int64) { o.Args(f.counter)[1] = o.binary(f.body, ir.Add, f.counter, o.Const(ir.Int, by)) }
+// advance ends the front loop's body.
+func (o *optimizer) advance(f frontLoop, by int64) {
+	o.Args(f.counter)[1] = o.binary(f.body, ir.Add, f.counter, o.Const(ir.Int, by))
+}
 
 // clone copies a node to a block, with its arguments mapped.
 func (o *optimizer) clone(to *ir.Block, v ir.Value, copies map[ir.Value]ir.Value) {
@@ -104,6 +106,6 @@ func (o *optimizer) unroll(c counted) bool {
 	for _, phi := range phis {
 		o.Args(o.Arg(phi, 0))[1] = copies[phi]
 	}
-	o.step(f, copiesMade*c.step) // last, so that the old count is dead by then
+	o.advance(f, copiesMade*c.step) // last, so that the old count is dead by then
 	return true
 }

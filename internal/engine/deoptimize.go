@@ -1,0 +1,221 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/kopi-jvm/kopi/internal/class/bytecode"
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine/asm"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/engine/stub"
+	"github.com/kopi-jvm/kopi/internal/heap"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+// savedValue is a value of an optimized frame, in a form that survives a collection.
+type savedValue struct {
+	bits    uint64
+	object  handle.Handle
+	rebuilt int // the number of an object, plus one
+}
+
+type savedField struct {
+	offset object.Offset
+	kind   classfile.Kind
+	savedValue
+}
+
+type savedObject struct {
+	code.Rebuild
+	fields []savedField
+	made   handle.Handle
+}
+
+type savedFrame struct {
+	method *meta.Method
+	bci    int
+	slots  []savedValue
+}
+
+// deoptimizer turns one optimized frame into the interpreter's frames.
+type deoptimizer struct {
+	t         *thread.Thread
+	frame     frame.Frame
+	registers *stub.Registers
+	data      code.Reader
+	objects   []savedObject
+	frames    []savedFrame // innermost first
+}
+
+func deoptimize(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	const longestInstruction = 15
+	d := deoptimizer{t: t, frame: frame.Top(t).Caller(), registers: raw.At[stub.Registers](a.Address())}
+	c, throwing := d.frame.Code(), a.Bool()
+	stop := c.StopAt(d.frame.PC)
+	if stop.State == 0 || c.Start+raw.Address(stop.PC)-d.frame.PC > longestInstruction {
+		thread.Fatal(t, "an unexpected fault in "+Describe(d.frame.PC))
+	}
+	d.read(c, stop)
+
+	top, result, pc := &d.frames[0], savedValue{}, tiers.Resume
+	switch {
+	case throwing:
+		result, pc = d.saved(d.registers[asm.Result], true), tiers.Rethrow
+	case stop.Resume == code.Rethrow:
+		result, pc = top.slots[len(top.slots)-1], tiers.Rethrow
+	case stop.Resume == code.AfterCall:
+		var kind classfile.Kind
+		pc, kind = top.afterCall()
+		result = d.saved(d.registers[asm.Result], kind == classfile.Reference)
+	}
+	if throwing && !c.Optimized.Invalid {
+		d.learnOfException(c)
+	} else if stop.Trap != 0 && !throwing {
+		learn(c, c.Optimized.Traps[stop.Trap-1])
+	}
+	if err := d.rebuild(); err != nil { // Without its objects, no handler in the frame can run.
+		d.frames, pc, result = nil, stub.Throw.Address(), savedValue{object: t.Catch(err)}
+	} else if pc == tiers.Rethrow {
+		top.slots = top.slots[:frame.StackBase(top.method)]
+	}
+	return thread.Long(d.plan(pc, d.word(result))), nil
+}
+
+// afterCall returns where the frame continues once its call has returned, and with what.
+func (f *savedFrame) afterCall() (raw.Address, classfile.Kind) {
+	in, kind := bytecode.Decode(f.method.Code(), f.bci), classfile.Reference
+	switch {
+	case in.Op >= bytecode.Invokevirtual && in.Op <= bytecode.Invokedynamic:
+		kind = classfile.KindOf(classfile.ReturnType(f.method.Pool.Descriptor(uint16(in.Index))))
+	case in.Op == bytecode.Multianewarray: // It continues as if after a shorter call, one byte on.
+		in.Next, f.bci = in.Next-1, f.bci+1
+	}
+	return tiers.AfterCall(&in, kind), kind
+}
+
+func (d *deoptimizer) learnOfException(c *code.Code) {
+	for _, f := range d.frames {
+		if catches(f.method, f.bci) {
+			learn(c, code.Trap{Method: meta.NearTo(f.method), BCI: uint16(f.bci), Reason: code.Exception})
+			return
+		}
+	}
+}
+
+func (d *deoptimizer) saved(bits uint64, isRef bool) savedValue {
+	if isRef {
+		return savedValue{object: d.t.Handle(object.Ref(bits))}
+	}
+	return savedValue{bits: bits}
+}
+
+func (d *deoptimizer) value() savedValue {
+	where, operand := d.data.Value()
+	isRef := where&code.IsRef != 0
+	switch where &^ code.IsRef {
+	case code.InRegister:
+		return d.saved(d.registers[operand], isRef)
+	case code.InSlot:
+		return d.saved(uint64(*d.frame.Word(operand)), isRef)
+	case code.Rebuilt:
+		return savedValue{rebuilt: operand + 1}
+	}
+	if isRef {
+		return savedValue{object: handle.Handle(operand)}
+	}
+	return savedValue{bits: uint64(operand)}
+}
+
+// read takes all that is needed from the frame, before anything can move.
+func (d *deoptimizer) read(c *code.Code, stop *code.Stop) {
+	d.data = c.Optimized.Data[stop.State:]
+	d.objects = make([]savedObject, d.data.Int())
+	for i := range d.objects {
+		o := &d.objects[i]
+		o.Rebuild = d.data.Rebuild()
+		for range o.Fields {
+			offset, kind := d.data.Field()
+			o.fields = append(o.fields, savedField{offset, kind, d.value()})
+		}
+	}
+	for place := stop.Place; place >= 0; place = c.Optimized.Places[place].Caller {
+		p := c.Optimized.Places[place]
+		f := savedFrame{p.Method.Get(), int(p.BCI), make([]savedValue, d.data.Int())}
+		for i := range f.slots {
+			f.slots[i] = d.value()
+		}
+		d.frames = append(d.frames, f)
+	}
+}
+
+// rebuild makes the objects that escape analysis had removed, and takes the locks that it had elided.
+func (d *deoptimizer) rebuild() (err error) {
+	for i := range d.objects {
+		switch o := &d.objects[i]; {
+		case o.Boxed:
+			kind := o.fields[0].kind
+			var box thread.Value
+			box, err = load.CallStatic(d.t, o.Class.Name, "valueOf", "("+string(rune(kind))+")"+o.Class.Descriptor(), lang.ValueOf(kind, o.fields[0].bits))
+			o.made, o.fields = box.Handle(), nil
+		case o.Class.IsArray():
+			o.made, err = heap.NewArray(d.t, o.Class, o.Length)
+		default:
+			o.made, err = heap.New(d.t, o.Class)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, o := range d.objects {
+		for _, f := range o.fields {
+			if word := d.word(f.savedValue); f.kind == classfile.Reference {
+				o.made.Ref().SetField(f.offset, object.Ref(word))
+			} else {
+				lang.Store(o.made.Ref(), f.offset, f.kind, thread.Long(word))
+			}
+		}
+		for range o.Locks {
+			d.t.Enter(o.made)
+		}
+	}
+	return nil
+}
+
+func (d *deoptimizer) word(v savedValue) uint64 {
+	if v.rebuilt != 0 {
+		v.object = d.objects[v.rebuilt-1].made
+	}
+	return v.bits | uint64(v.object.Ref())
+}
+
+// plan lays the frames out from the optimized one's frame pointer down.
+func (d *deoptimizer) plan(pc raw.Address, result uint64) raw.Address {
+	fp := *d.frame.Word(0)
+	words := []uint64{uint64(*d.frame.Word(frame.ReturnOffset))}
+	lowest := func() raw.Address { return d.frame.FP + frame.ReturnOffset - raw.Address(len(words)-1)*frame.SlotSize }
+	for i, f := range slices.Backward(d.frames) {
+		words = append(words, uint64(fp))
+		fp = lowest()
+		body := f.method.Body.Load()
+		words = append(words, uint64(raw.AddressOf(body)), uint64(body.Bytecode)+uint64(f.bci), uint64(fp)+uint64(frame.SlotOffset(len(f.slots)-1)))
+		for _, v := range f.slots {
+			words = append(words, d.word(v))
+		}
+		if i > 0 {
+			returnTo, _ := f.afterCall()
+			words = append(words, uint64(returnTo))
+		}
+	}
+	p := stub.Plan{SP: lowest(), FP: fp, PC: pc, Result: result, Words: uint64(len(words))}
+	slices.Reverse(words)
+	d.t.Slots = append(append(d.t.Slots[:0], make([]uint64, raw.SizeOf[stub.Plan]()/frame.SlotSize)...), words...)
+	*raw.At[stub.Plan](raw.AddressOfSlice(d.t.Slots)) = p
+	return raw.AddressOfSlice(d.t.Slots)
+}

@@ -1,0 +1,57 @@
+// Package opt is the optimizing compiler. Its subpackages are its stages: build parses and inlines into the graph of ir,
+// pass improves that, and lower makes machine code of it.
+package opt
+
+import (
+	"errors"
+	"io"
+
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/engine/opt/build"
+	"github.com/kopi-jvm/kopi/internal/engine/opt/ir"
+	"github.com/kopi-jvm/kopi/internal/engine/opt/lower"
+	"github.com/kopi-jvm/kopi/internal/engine/opt/pass"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+// Options are those of one compilation.
+type Options struct {
+	pass.Options
+	Inlining io.Writer // gets the decisions, if not nil
+}
+
+// Compiler has the buffers of one compiler thread.
+type Compiler struct {
+	graph   ir.Graph
+	lowerer lower.Lowerer
+}
+
+// Compile optimizes a method, or with an index that isn't negative the rest of a run of it from that loop. The classes that
+// the code names stay loaded while the thread's local handles do. The caller must check the dependencies.
+func (c *Compiler) Compile(t *thread.Thread, m *meta.Method, osr int, o Options) (result *code.Code, err error) {
+	defer func() {
+		cause := recover()
+		if reason, ok := cause.(ir.Bailout); ok {
+			t.Unblock()
+			err = errors.New(string(reason))
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	g, arena := &c.graph, &m.Class.Domain().Arena
+	g.Reset(m, osr)
+	built := build.Build(t, g, o.Inlining)
+	t.Block(func() {
+		pass.Run(g, o.Options)
+		result, err = c.lowerer.Lower(g, arena)
+	})
+	if err != nil {
+		return nil, err
+	}
+	result.Body.Unwinds = !built.Catches
+	result.Dependencies = metaspace.Clone(arena, append(built.Dependencies, code.Dependency{Assumption: code.CardBarrier}))
+	result.Optimized.Classes = metaspace.Clone(arena, built.Classes)
+	return result, nil
+}

@@ -1,0 +1,216 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/engine/opt"
+	"github.com/kopi-jvm/kopi/internal/engine/opt/build"
+	"github.com/kopi-jvm/kopi/internal/engine/opt/pass"
+	"github.com/kopi-jvm/kopi/internal/engine/template"
+	"github.com/kopi-jvm/kopi/internal/flags"
+	"github.com/kopi-jvm/kopi/internal/host"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+const (
+	// heatThreshold is a new method's Heat.
+	heatThreshold = 6000 * template.CallCost
+	// largestOptimized is the most bytecode that a method may have to be optimized.
+	largestOptimized = 16000
+	// mostDiscards is how often a method's optimized code may prove wrong before it stays with its baseline code.
+	mostDiscards = 60
+	noOSR        = -1
+)
+
+// progress is a method's way through the top tier. The lock of tiers guards it.
+type progress struct {
+	current  *code.Code
+	loops    []*code.Code
+	queued   [2]*request // for the method, and for a loop
+	refused  [2]bool
+	calls    uint32 // as of the last time that it was hot
+	misses   int    // times in a row that it was hot in a loop that has no code, while another has
+	discards int
+}
+
+type progressKey struct{ method *meta.Method }
+
+func progressOf(m *meta.Method) *progress {
+	return meta.Attached(m.Class.Domain(), progressKey{m}, func() *progress { return new(progress) })
+}
+
+// request asks for a compilation. The one that has been asked for most often goes first.
+type request struct {
+	method *meta.Method
+	osr    int
+	asked  int
+	keep   handle.Handle // the method's class
+	done   chan struct{}
+}
+
+var queue struct {
+	requests  []*request
+	wake      *sync.Cond
+	compilers int
+	idle      int
+}
+
+// scaled returns a threshold as the options have it.
+func scaled(threshold int) int32 {
+	const eagerly = 10 * template.CallCost
+	if config.Options.Mode == flags.Compiled {
+		return eagerly
+	}
+	return int32(min(float64(threshold)*config.Options.CompileThresholdScaling, math.MaxInt32))
+}
+
+// heated serves baseline code whose Heat has run out, at its entry or in the loop at an index. It returns optimized code
+// for that loop, if there is some.
+func heated(t *thread.Thread, b *meta.Body, osr int) *code.Code {
+	c, pending := askToOptimize(b, osr)
+	if o := config.Options; len(pending) > 0 && (!o.BackgroundCompilation || o.Mode == flags.Compiled) {
+		for _, r := range pending {
+			t.Block(func() { <-r.done })
+		}
+		c, _ = askToOptimize(b, osr)
+	}
+	return c
+}
+
+func askToOptimize(b *meta.Body, osr int) (c *code.Code, pending []*request) {
+	const fewCalls, patience, soon = 2, 30, 200
+	tiers.Lock()
+	defer tiers.Unlock()
+	m, p := b.Method, progressOf(b.Method)
+	if len(m.Code()) > largestOptimized || !build.IsOptimizable(m) || p.discards > mostDiscards || p.refused[0] && p.refused[1] {
+		b.Heat = math.MaxInt32
+		return nil, nil
+	}
+	b.Heat = scaled(heatThreshold / 4)
+	if i := slices.IndexFunc(p.loops, func(c *code.Code) bool { return int(c.Optimized.OSR) == osr }); i >= 0 {
+		c, p.misses = p.loops[i], 0
+	}
+	calls := code.Of(b).Counters(0, code.CountCalls)[0]
+	isStuck := osr != noOSR && c == nil && (calls <= fewCalls || calls == p.calls)
+	if p.calls = calls; isStuck && len(p.loops) > 0 && p.misses < patience { // It may soon come to a loop that has code.
+		p.misses, isStuck, b.Heat = p.misses+1, false, min(b.Heat, soon)
+	}
+	for kind, isWanted := range [...]bool{p.current == nil && (osr == noOSR || calls >= fewCalls) && !m.Is(meta.Obsolete), isStuck} {
+		if !isWanted || p.refused[kind] {
+			continue
+		}
+		if p.queued[kind] == nil {
+			p.queued[kind] = enqueue(m, [...]int{noOSR, osr}[kind])
+		}
+		p.queued[kind].asked++
+		pending = append(pending, p.queued[kind])
+	}
+	return c, pending
+}
+
+func enqueue(m *meta.Method, osr int) *request {
+	r := &request{method: m, osr: osr, keep: handle.Global.New(m.Class.Mirror.Ref()), done: make(chan struct{})}
+	queue.requests = append(queue.requests, r)
+	if queue.wake == nil {
+		queue.wake = sync.NewCond(&tiers.Mutex)
+	}
+	if queue.idle == 0 && queue.compilers < max(1, host.Processors(config.Options)/3) {
+		queue.compilers++
+		go runCompiler()
+	}
+	queue.wake.Signal()
+	return r
+}
+
+// nextRequest waits for work. The thread must be blocked.
+func nextRequest() *request {
+	tiers.Lock()
+	defer tiers.Unlock()
+	for len(queue.requests) == 0 {
+		queue.idle++
+		queue.wake.Wait()
+		queue.idle--
+	}
+	r := slices.MaxFunc(queue.requests, func(a, b *request) int { return a.asked - b.asked })
+	queue.requests = slices.DeleteFunc(queue.requests, func(other *request) bool { return other == r })
+	return r
+}
+
+func runCompiler() {
+	t, err := thread.New(0)
+	if err != nil {
+		thread.Fatal(nil, err)
+	}
+	var r *request
+	defer func() {
+		thread.Fatal(nil, compilerFault{r, recover()})
+	}()
+	var compiler opt.Compiler
+	for {
+		r = nextRequest()
+		t.Unblock()
+		mark := t.Mark()
+		optimize(t, &compiler, r)
+		t.Release(mark)
+		handle.Global.Delete(r.keep)
+		t.State.Store(thread.Blocked)
+		close(r.done)
+	}
+}
+
+type compilerFault struct {
+	request *request
+	cause   any
+}
+
+func (f compilerFault) String() string {
+	return fmt.Sprintf("%v, while optimizing %s", f.cause, f.request.method)
+}
+
+func optimize(t *thread.Thread, compiler *opt.Compiler, r *request) {
+	start, m, o := time.Now(), r.method, config.Options
+	defer code.CountCompileTime(start)
+	options := opt.Options{Options: pass.Options{
+		EliminateAllocations: o.DoEscapeAnalysis && o.EliminateAllocations, EliminateLocks: o.EliminateLocks, Check: o.VerifyGraph, StressInterval: o.DeoptimizeInterval}}
+	if matches(o.PrintGraph, m) {
+		options.Log = os.Stdout
+	}
+	if o.PrintInlining {
+		options.Inlining = os.Stdout
+	}
+	c, err := compiler.Compile(t, m, r.osr, options)
+
+	tiers.Lock()
+	defer tiers.Unlock()
+	p, kind := progressOf(m), min(r.osr+1, 1)
+	p.queued[kind] = nil
+	switch {
+	case err != nil:
+		p.refused[kind] = !errors.Is(err, code.ErrFull)
+		note(m, "not optimized: "+err.Error())
+		if !p.refused[kind] {
+			tiers.isFull = true
+		}
+		return
+	case !depend(c):
+		code.Free(c.Start, int(c.Size))
+		return
+	case r.osr == noOSR:
+		b := m.Body.Load()
+		p.current, b.OptimizedSize, b.OptimizedFrame = c, int32(c.Size), c.Body.FrameBytes
+		setEntry(m, c.Start)
+	default:
+		p.loops, m.Body.Load().Heat = append(p.loops, c), 0
+	}
+	install(c, time.Since(start))
+}
