@@ -272,7 +272,7 @@ func (b *builder) join(inputs []ir.Value) ir.Value {
 func (b *builder) openLoop(r *region) {
 	const unknownTrips, mostTrips = 8, 1000
 	trips := float64(unknownTrips)
-	if b.profile != nil && r.backCount > 0 {
+	if b.profile != nil {
 		trips = min(1+r.backCount/max(b.count, 1), mostTrips)
 	}
 	if b.parent == nil && r.start == b.OSR { // The count of calls says nothing of how often this loop is entered.

@@ -202,6 +202,10 @@ func (b *builder) dispatch(m *meta.Method, iface *meta.Class, args []ir.Value, c
 
 	receivers, complete := b.receivers(m, iface, args[0], counters)
 	complete = complete && !b.failed(code.Receiver)
+	if len(receivers) > 1 || !complete { // What one path learns doesn't hold where they meet.
+		slots := slices.Clone(b.slots)
+		defer func() { copy(b.slots, slots) }()
+	}
 	var exits []edge
 	left := 1.0
 	for i, r := range receivers {

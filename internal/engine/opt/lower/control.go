@@ -47,7 +47,9 @@ func (l *Lowerer) terminate(n *ir.Node, args []ir.Value) {
 }
 
 func (l *Lowerer) jump(to *ir.Block) {
-	if to != l.next {
+	if to == l.next {
+		l.fallsInto = to
+	} else {
 		l.Jump(l.blocks[to.Index].label)
 	}
 }

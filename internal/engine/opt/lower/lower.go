@@ -32,9 +32,10 @@ type Lowerer struct {
 	sets    []uint64
 	globals []ir.Value // the values that live across blocks, by their bit
 
-	block    *ir.Block
-	next     *ir.Block // the one that follows in the code
-	position int32
+	block     *ir.Block
+	next      *ir.Block // the one that follows in the code
+	fallsInto *ir.Block // the last one that code ran on into, with no jump
+	position  int32
 	registers
 	locked   uint32
 	liveRefs []ir.Value // may hold some that have died
@@ -60,7 +61,7 @@ type landing struct {
 // Lower makes the code of a graph, in an arena. It fails only if the code cache is full.
 func (l *Lowerer) Lower(g *ir.Graph, arena *metaspace.Arena) (*code.Code, error) {
 	l.Reset()
-	l.g, l.placed = g, map[ir.StateID]int32{}
+	l.g, l.fallsInto, l.placed = g, nil, map[ir.StateID]int32{}
 	l.slotEnds, l.frameSizes, l.literals, l.stops, l.places, l.landed = l.slotEnds[:0], l.frameSizes[:0], l.literals[:0], l.stops[:0], l.places[:0], l.landed[:0]
 	l.data.Bytes, l.previous.start, l.previous.end = append(l.data.Bytes[:0], 0), 0, 0 // offset 0 is an empty list, and no state
 	l.layOut()
@@ -168,7 +169,7 @@ func (l *Lowerer) emitBlock(b *ir.Block, rest []*ir.Block) {
 	}
 	l.startLiveness(b)
 	l.release()
-	if info.isCold && l.thread(b) {
+	if info.isCold && l.fallsInto != b && l.thread(b) {
 		l.BindTo(info.label, l.blocks[b.Succs[0].Index].label)
 		return
 	}

@@ -40,6 +40,35 @@ func (o *optimizer) strip() bool {
 	return false
 }
 
+// bypass sends the predecessors of a merge that does nothing straight to the merge after it.
+func (o *optimizer) bypass(b *ir.Block, uses []int32) {
+	phis := o.Phis(b)
+	if len(b.Preds) < 2 || len(b.Succs) != 1 || len(b.Nodes) != len(phis)+1 || b.IsHeader() || b.Succs[0].IsHeader() || len(b.Succs[0].Preds) < 2 {
+		return
+	}
+	next := b.Succs[0]
+	edge := slices.Index(next.Preds, b)
+	for _, phi := range phis {
+		if uses[phi] != 1 || !slices.ContainsFunc(o.Phis(next), func(v ir.Value) bool { return o.Arg(v, edge) == phi }) {
+			return
+		}
+	}
+	for _, phi := range o.Phis(next) {
+		input := o.Arg(phi, edge)
+		inputs := slices.Repeat([]ir.Value{input}, len(b.Preds))
+		if o.At(input).Block == b {
+			inputs = o.Args(input)
+		} else {
+			uses[input] += int32(len(inputs) - 1)
+		}
+		o.SetArgs(phi, slices.Replace(slices.Clone(o.Args(phi)), edge, edge+1, inputs...)...)
+	}
+	for _, p := range b.Preds {
+		p.Succs[0] = next
+	}
+	next.Preds, b.Succs = slices.Replace(next.Preds, edge, edge+1, b.Preds...), nil
+}
+
 func (o *optimizer) joinBlocks() {
 	for _, b := range o.Order {
 		for len(b.Succs) == 1 && len(b.Succs[0].Preds) == 1 {
@@ -103,6 +132,11 @@ func (o *optimizer) convertBranches() bool {
 // fuse makes the last changes for the machine: null checks become faults of the accesses that follow them, constants in
 // indexes become displacements, and the stores that initialize an object lose their barriers.
 func (o *optimizer) fuse() bool {
+	uses := o.CountUses(nil)
+	for _, b := range o.Order {
+		o.bypass(b, uses)
+	}
+	o.Analyze()
 	for _, b := range o.Order {
 		b.Nodes = slices.DeleteFunc(b.Nodes, func(v ir.Value) bool { return o.At(v).Op == ir.LoopEntry })
 	}

@@ -120,7 +120,7 @@ func (r *replacer) node(v ir.Value) bool {
 	}
 	for i, id := range ids {
 		if id >= 0 && r.escapesAt(v, i, id) {
-			r.materialize(id, v)
+			args[i] = r.materialize(id, v)
 		}
 	}
 	for i, id := range ids {

@@ -100,7 +100,11 @@ func (s *simplifier) node(b *ir.Block, v ir.Value, m *memory) ir.Value {
 		s.inherit(n, args[0])
 		return v
 	case ir.Guard:
-		return s.guard(b, v)
+		simpler := s.guard(b, v)
+		if simpler == v && n.State != 0 {
+			m.observe(ir.AllAliases)
+		}
+		return simpler
 	case ir.If:
 		n.Cond, args[0], args[1] = s.Canonical(n.Cond, args[0], args[1])
 		if holds, proof := s.facts.decide(n.Cond, args[0], args[1], b); proof.known {
