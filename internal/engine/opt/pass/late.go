@@ -191,7 +191,8 @@ func (o *optimizer) stress() bool {
 	counter := o.Const(ir.Long, int64(raw.AddressOf(stressCounter())))
 	for _, b := range o.Order {
 		o.rewrite(b, func(v ir.Value) bool {
-			if n := o.At(v); n.Op == ir.Guard || n.Op == ir.Poll {
+			// The state of a branch that was never taken is on its far side, so it is right only if the test fails.
+			if n := o.At(v); n.Op == ir.Guard && o.Traps[n.Trap-1].Reason != code.Unreached || n.Op == ir.Poll {
 				count := o.Append(b, o.New(ir.Node{Op: ir.FetchAndAdd, Type: ir.Int, Kind: classfile.Int}, o.Null(), counter, o.Int(1)))
 				o.Append(b, o.New(ir.Node{Op: ir.Guard, Cond: ir.Ne, State: n.State, Trap: trap}, o.binary(b, ir.Rem, count, o.Int(o.StressInterval)), o.Int(0)))
 			}
