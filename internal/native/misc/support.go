@@ -40,3 +40,13 @@ func initAgentProperties(t *thread.Thread, a *thread.Args) (thread.Value, error)
 	}
 	return properties, nil
 }
+
+// maxLaneCount says that no vector operation is compiled to vector instructions. The Vector API then runs its own Java
+// code, and programs that ask for the preferred size can choose their scalar loops.
+func maxLaneCount(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Int(-1), nil }
+
+// vectorFeatures lists the processor's features that vector operations use, which are none.
+func vectorFeatures(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	list, err := lang.NewString(t, "")
+	return thread.Object(list), err
+}

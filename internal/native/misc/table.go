@@ -1,5 +1,5 @@
 // Package misc implements the natives of jdk.internal.misc.Unsafe that aren't generated code, and those of Perf,
-// ScopedMemoryAccess and VMSupport.
+// ScopedMemoryAccess, VMSupport and VectorSupport.
 //
 // It imports load, frame and jvm. An offset that it gives out counts bytes from the start of an object, and the base of
 // a static field is its class's mirror.
@@ -13,6 +13,7 @@ import (
 // Table returns the package's native functions.
 func Table() native.Table {
 	const unsafe, perf, scoped = "jdk/internal/misc/Unsafe", "jdk/internal/perf/Perf", "jdk/internal/misc/ScopedMemoryAccess"
+	const vector = "jdk/internal/vm/vector/VectorSupport"
 	return native.Table{
 		Exports: []native.Export{
 			{Name: "JVM_SupportsCX8", Caller: thread.FromC, Func: supportsCX8},
@@ -53,6 +54,10 @@ func Table() native.Table {
 
 			{Class: scoped, Name: "registerNatives", Func: nothing},
 			{Class: scoped, Name: "closeScope0", Func: closeScope},
+
+			{Class: vector, Name: "registerNatives", Func: nothing},
+			{Class: vector, Name: "getMaxLaneCount", Func: maxLaneCount},
+			{Class: vector, Name: "getCPUFeatures", Func: vectorFeatures},
 		},
 	}
 }
