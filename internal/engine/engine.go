@@ -38,7 +38,6 @@ var tiers struct {
 	sync.Mutex
 	*template.Templates
 	compiles bool
-	isFull   bool // a compilation has found no room in the code cache
 	code     map[object.Domain][]*code.Code
 }
 

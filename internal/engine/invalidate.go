@@ -69,7 +69,11 @@ func retire(c *code.Code) bool {
 		p.loops = slices.Delete(p.loops, i, i+1)
 	case p.current == c:
 		p.current = nil
-		setEntry(m, code.Of(b).Start)
+		if baseline := code.Of(b); baseline != nil {
+			setEntry(m, baseline.Start)
+		} else {
+			setEntry(m, tiers.Entry(m))
+		}
 	default:
 		return false
 	}
@@ -166,11 +170,7 @@ func Forget(dead []*meta.Domain) {
 	}
 	isGone := func(c *meta.Class) bool { return gone[c.Home] }
 	invalidateIf(func(c *code.Code) bool { return slices.ContainsFunc(c.Optimized.Classes, isGone) })
-	for m, all := range dependents {
-		if dependents[m] = slices.DeleteFunc(all, func(c *code.Code) bool { return c.Optimized.Invalid || isGone(c.Body.Method.Class) }); len(dependents[m]) == 0 {
-			delete(dependents, m)
-		}
-	}
+	dropDependents(func(c *code.Code) bool { return isGone(c.Body.Method.Class) })
 	for _, all := range tiers.code {
 		for _, c := range all {
 			c.ForgetReceivers(isGone)
@@ -184,5 +184,14 @@ func forgetPlaces() {
 	frame.ForgetStackMaps()
 	for _, t := range thread.All() {
 		stub.ForgetHandlers(t)
+	}
+}
+
+// dropDependents forgets the code that is invalid, or gone.
+func dropDependents(isGone func(*code.Code) bool) {
+	for m, all := range dependents {
+		if dependents[m] = slices.DeleteFunc(all, func(c *code.Code) bool { return c.Optimized.Invalid || isGone(c) }); len(dependents[m]) == 0 {
+			delete(dependents, m)
+		}
 	}
 }

@@ -92,6 +92,9 @@ func askToOptimize(b *meta.Body, osr int) (c *code.Code, pending []*request) {
 	tiers.Lock()
 	defer tiers.Unlock()
 	m, p := b.Method, progressOf(b.Method)
+	if code.Of(b) == nil { // It was evicted just now.
+		return nil, nil
+	}
 	if len(m.Code()) > largestOptimized || !build.IsOptimizable(m) || p.discards > mostDiscards || p.refused[0] && p.refused[1] {
 		b.Heat = math.MaxInt32
 		return nil, nil
@@ -162,6 +165,7 @@ func runCompiler() {
 		mark := t.Mark()
 		optimize(t, &compiler, r)
 		t.Release(mark)
+		makeRoom(t)
 		handle.Global.Delete(r.keep)
 		t.State.Store(thread.Blocked)
 		close(r.done)
@@ -196,10 +200,12 @@ func optimize(t *thread.Thread, compiler *opt.Compiler, r *request) {
 	p.queued[kind] = nil
 	switch {
 	case err != nil:
-		p.refused[kind] = !errors.Is(err, code.ErrFull)
 		note(m, "not optimized: "+err.Error())
-		if !p.refused[kind] {
-			tiers.isFull = true
+		if errors.Is(err, code.ErrFull) {
+			eviction.needed.Store(true)
+			m.Body.Load().Heat = scaled(heatThreshold)
+		} else {
+			p.refused[kind] = true
 		}
 		return
 	case !depend(c):

@@ -26,6 +26,9 @@ import (
 // threshold is a new method's Counter. Compiling a method costs about as much as interpreting it this many times.
 const threshold = 200 * template.CallCost
 
+// retryThreshold is the Counter of a method for which the code cache had no room.
+const retryThreshold = 50 * threshold
+
 // enter gets a method ready to start. It is called for the first call, when the method is hot, when the stack is full,
 // and when the thread is asked to stop.
 func enter(t *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -61,6 +64,7 @@ func enter(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 		if err := advance(m); err != nil {
 			return thread.Void, throw.OutOfMemory.New(err.Error())
 		}
+		makeRoom(t)
 	}
 	if b := m.Body.Load(); b.Heat < 0 {
 		heated(t, b, noOSR)
@@ -125,6 +129,7 @@ func loop(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
 	}
 	if b.Counter < 0 && code.Of(b) == nil {
 		_ = advance(b.Method) // fails only for native methods
+		makeRoom(t)
 	}
 	c := code.Of(b)
 	if c == nil {
@@ -159,17 +164,24 @@ func advance(m *meta.Method) error {
 		}
 	case b.Counter < 0 && tiers.compiles:
 		defer code.CountCompileTime(start)
-		c, _ = tiers.Compile(b) // With the cache full, the method stays interpreted.
+		if c, err = tiers.Compile(b); err != nil { // It is interpreted until it asks again.
+			eviction.needed.Store(true)
+			b.Counter = retryThreshold
+		}
 	}
 	if c == nil {
 		if b.Counter < 0 {
 			b.Counter = math.MaxInt32
 		}
-		setEntry(m, tiers.Entry(m))
+		if raw.Address(m.Entry.Load()) == meta.Stubs.FirstEntry {
+			setEntry(m, tiers.Entry(m))
+		}
 		return nil
 	}
 	b.Compiled.Store(uintptr(raw.AddressOf(c)))
-	setEntry(m, c.Start)
+	if b.OptimizedSize == 0 || progressOf(m).current == nil { // After an eviction, optimized code may have outlived this.
+		setEntry(m, c.Start)
+	}
 	install(c, time.Since(start))
 	return nil
 }

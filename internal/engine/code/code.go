@@ -24,6 +24,8 @@ type Code struct {
 	Start raw.Address
 	Size  uint32
 	Kind  Kind
+	// Pinned is set once a frame of the code has been saved in a continuation, where eviction would not find it.
+	Pinned bool
 
 	Points       []Point // in order of PC
 	Entries      []Entry // in order of BCI

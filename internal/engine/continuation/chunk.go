@@ -105,6 +105,9 @@ func (p *plan) prepare(t *thread.Thread) error {
 				p.offsets = append(p.offsets, uint32(raw.AddressOf(slot)-lowest))
 			}
 		})
+		if f.Tag() == frame.Compiled && !f.Code().Pinned {
+			f.Code().Pinned = true
+		}
 		for class := range f.Classes() {
 			sameDomain := func(c *meta.Class) bool { return c.Layout.Domain == class.Layout.Domain }
 			if class.Layout.Domain != object.Permanent && !slices.ContainsFunc(p.classes, sameDomain) {
