@@ -2,5 +2,5 @@
 //
 // It imports engine, load and what they import; the packages below it each supply a Table. Its libjvm.so is loaded
 // before any library of the JDK, so the dynamic linker never looks for another. The functions that C may call on a thread
-// unknown to Java are machine code, and never enter Go.
+// unknown to Java are machine code, or are services for thread.FromAnyThread.
 package native
