@@ -30,7 +30,9 @@ type linker struct {
 func linkSite(t *thread.Thread, a *thread.Args) error {
 	f, in := caller(t)
 	l := linker{t, raw.At[meta.Site](a.Address()), f.Method(), f.Method().Pool, in}
-	safepoint(t)
+	if err := safepoint(t); err != nil {
+		return err
+	}
 	switch op := in.Op; {
 	case op == bytecode.Ldc || op == bytecode.Ldc2W:
 		return l.constant()
