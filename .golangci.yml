@@ -22,6 +22,7 @@ linters:
       dot-import-whitelist:
         - github.com/kopi-jvm/kopi/internal/engine/asm
         - github.com/kopi-jvm/kopi/internal/engine/asm/amd64
+        - github.com/kopi-jvm/kopi/internal/class/bytecode
   exclusions:
     presets: [std-error-handling]
 

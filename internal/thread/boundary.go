@@ -87,7 +87,7 @@ func (t *Thread) Run(code raw.Address, args ...uint64) uint64 {
 	outer := t.sp
 	// What resume pops: callee-saved registers and a return address; then what start pops: arguments and the code.
 	type first struct {
-		saved [6]uint64
+		_     [6]uint64
 		start uintptr
 		args  [6]uint64
 		code  raw.Address

@@ -12,7 +12,7 @@ import (
 // calls enters Go as an ordinary callback. From there on it is like any other: Java runs on the stack that New mapped.
 
 // visitPC is visit as a C function. switch_amd64.s calls it.
-var visitPC uintptr
+var visitPC uintptr //nolint:unused // Only assembly reads it.
 
 // AdmitForeign lets threads that C made call services.
 func AdmitForeign() { visitPC = purego.NewCallback(visit) }

@@ -29,7 +29,7 @@ func Attempt(t *thread.Thread, c *meta.Class, key any, resolve func() error) err
 	}
 	exception := t.Catch(err).Ref()
 	if class := meta.ClassOf(exception); class.IsSubtypeOf(lang.Classes.LinkageError) && class.Loader == object.Permanent {
-		meta.Attached(d, key, func() *throw.Error {
+		_ = meta.Attached(d, key, func() *throw.Error {
 			message := lang.ThrowableMessage.Get(exception)
 			failure := &throw.Error{Class: throw.Class(class.Name), Message: lang.UTF(message), HasMessage: message != object.Null}
 			if constant, ok := key.(constantKey); ok && !failure.HasMessage {

@@ -275,7 +275,7 @@ func (e *emitter) slowPath(resume Label, body func()) Label {
 // thrower returns the label of cold code that calls a routine that throws. Its arguments are registers or immediates.
 func (e *emitter) thrower(r stub.Routine, arguments ...Operand) Label {
 	in := e.in
-	var first, second Operand = Scratch, Method
+	first, second := Scratch, Method
 	if len(arguments) > 0 {
 		first = arguments[0]
 	}
