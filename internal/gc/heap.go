@@ -29,8 +29,6 @@ type (
 	Event = usage.Event
 	// Phase is the start or the end of a part of a concurrent cycle.
 	Phase = usage.Phase
-	// CollectorStats sums up the collections of one kind.
-	CollectorStats = usage.Collector
 	// Collector is one of the family.
 	Collector = plan.Collector
 )

@@ -99,17 +99,8 @@ func newImage(path string, data []byte) (*Image, error) {
 // Class gives the class file of a name like "java/lang/Object", or nil if the module has no such class. The
 // result is read-only: unless the image is compressed, it is a view of the mapping.
 func (im *Image) Class(module, name string) ([]byte, error) {
-	return im.resource(module, name, ".class")
-}
-
-// Resource is like Class for any file of a module, such as "java/lang/uniName.dat".
-func (im *Image) Resource(module, name string) ([]byte, error) {
-	return im.resource(module, name, "")
-}
-
-func (im *Image) resource(module, name, suffix string) ([]byte, error) {
 	key := make([]byte, 0, usualNameLength)
-	for _, part := range [...]string{"/", module, "/", name, suffix} {
+	for _, part := range [...]string{"/", module, "/", name, ".class"} {
 		key = append(key, part...)
 	}
 	content, err := im.lookup(key)

@@ -188,10 +188,5 @@ func (t *Thread) bind() {
 
 func (t *Thread) unbind() { t.Run(pthreadSetspecific(), uint64(threadKey), 0) }
 
-// OfEnv returns the thread that owns a JNIEnv.
-func OfEnv(env raw.Address) *Thread {
-	return raw.At[Thread](env - raw.Address(unsafe.Offsetof(Thread{}.Env)))
-}
-
 // JNIEnv returns the thread's JNIEnv pointer.
 func (t *Thread) JNIEnv() raw.Address { return raw.AddressOf(&t.Env) }

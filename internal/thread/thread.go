@@ -165,9 +165,6 @@ func All() []*Thread { return slices.Clip(world.threads) }
 // RealStackLimit returns the lowest address that a Java frame may use.
 func (t *Thread) RealStackLimit() raw.Address { return t.realLimit }
 
-// StackRoom returns the bytes of stack that are left for Java frames.
-func (t *Thread) StackRoom() int { return int(t.sp) - int(t.realLimit) }
-
 // VisitRoots calls visit for each reference that the thread holds outside its frames. The thread must be stopped.
 func (t *Thread) VisitRoots(visit func(*object.Ref)) {
 	for _, slot := range [...]*object.Ref{&t.Pending, &t.Object, &t.Carrier, &t.ScopedValueCache, &t.asynchronous} {

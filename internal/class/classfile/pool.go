@@ -184,9 +184,6 @@ func (f *File) Dynamic(i uint16) (bootstrap uint16, name, descriptor string) {
 	return bootstrap, name, descriptor
 }
 
-// BootstrapCount returns the number of entries in the BootstrapMethods attribute.
-func (f *File) BootstrapCount() int { return int(f.bootstrapCount) }
-
 // Bootstrap returns entry n of the BootstrapMethods attribute, as pool indexes.
 func (f *File) Bootstrap(n uint16) (handle uint16, arguments []uint16) {
 	if n >= f.bootstrapCount {

@@ -232,7 +232,7 @@ var forms = map[string]func(*trial){
 	},
 	"MoveFloat": func(t *trial) {
 		w := t.wide()
-		x, y, r, m, vector := t.xmm(), t.xmm(), t.register(w), t.memory(w), t.memory(VectorSize)
+		x, y, r, m := t.xmm(), t.xmm(), t.register(w), t.memory(w)
 		if t.Move(w, x.Operand, y.Operand); x != y {
 			t.want("MOVAPS %v %v", x, y)
 		}
@@ -244,7 +244,6 @@ var forms = map[string]func(*trial){
 		scalar := func(to, from Operand) { t.Move(w, to, from) }
 		both(map[Width]string{W32: "MOVD", W64: "MOVQ"}[w], r, scalar)
 		both("MOVS"+precision(w), m, scalar)
-		both("MOVUPS", vector, t.MoveVector)
 	},
 	"FloatOp": func(t *trial) {
 		w, op := t.wide(), oneOf(t, FloatSqrt, FloatAdd, FloatMul, FloatSub, FloatDiv)

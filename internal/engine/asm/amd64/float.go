@@ -24,17 +24,8 @@ func (a *Assembler) moveFloat(w Width, to, from Operand) {
 	}
 }
 
-// VectorSize is the number of bytes that MoveVector moves.
+// VectorSize is the number of bytes in an XMM register.
 const VectorSize = 16
-
-// MoveVector moves between a floating-point register and memory of any alignment.
-func (a *Assembler) MoveVector(to, from Operand) {
-	if to.IsFloat() {
-		a.encode(W32, 0x0f10, to, from)
-	} else {
-		a.encode(W32, 0x0f11, from, to)
-	}
-}
 
 // FloatOperation is an operation whose result replaces its first operand, a floating-point register.
 type FloatOperation uint8
