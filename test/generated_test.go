@@ -28,7 +28,8 @@ var tierModes = []mode{
 	{name: "Xcomp", flags: []string{"-Xcomp"}},
 	{name: "baseline", flags: []string{"-XX:TieredStopAtLevel=1"}},
 	{name: "eager", flags: []string{"-XX:CompileThresholdScaling=0.01", "-Xbatch", "-XX:+VerifyGraph"}},
-	{name: "deoptimizing", flags: []string{"-XX:CompileThresholdScaling=0.02", "-Xbatch", "-XX:DeoptimizeInterval=997"}},
+	{name: "deoptimizing", flags: []string{"-XX:CompileThresholdScaling=0.02", "-Xbatch", "-XX:DeoptimizeInterval=997", "-XX:+VerifyGraph", "-XX:UseAVX=2"}},
+	{name: "sse", flags: []string{"-XX:CompileThresholdScaling=0.05", "-Xbatch", "-XX:+VerifyGraph", "-XX:UseAVX=0"}},
 }
 
 func TestGenerated(t *testing.T) {

@@ -89,7 +89,7 @@ var settings = []setting{
 	{Debugging, "PrintCompilation", 0, 0, "Print each method as it is compiled.", func(o *Options) any { return &o.PrintCompilation }},
 	{Debugging, "PrintInlining", 0, 0, "Print what the optimizing compiler decides at each call.", func(o *Options) any { return &o.PrintInlining }},
 	{Debugging, "PrintGraph", 0, 0, "Print the graph after each pass, for the methods that match this pattern.", func(o *Options) any { return &o.PrintGraph }},
-	{Debugging, "VerifyGraph", 0, 0, "Check the graph after each pass.", func(o *Options) any { return &o.VerifyGraph }},
+	{Debugging, "VerifyGraph", 0, 0, "Check the graph after each pass, and crash at any fault in the optimizing compiler.", func(o *Options) any { return &o.VerifyGraph }},
 	{Debugging, "DeoptimizeInterval", 0, maxInt, "Deoptimize at every Nth check in optimized code.", func(o *Options) any { return &o.DeoptimizeInterval }},
 	{Debugging, "DumpPerfMapAtExit", 0, 0, "Name the machine code for Linux's perf, at exit.", func(o *Options) any { return &o.DumpPerfMapAtExit }},
 	{Debugging, "PrintCode", 0, 0, "Print the machine code of the methods that match this pattern.", func(o *Options) any { return &o.PrintCode }},

@@ -3,7 +3,7 @@
 package opt
 
 import (
-	"errors"
+	"fmt"
 	"io"
 
 	"github.com/kopi-jvm/kopi/internal/class/meta"
@@ -33,11 +33,11 @@ type Compiler struct {
 func (c *Compiler) Compile(t *thread.Thread, m *meta.Method, osr int, o Options) (result *code.Code, err error) {
 	defer func() {
 		cause := recover()
-		if reason, ok := cause.(ir.Bailout); ok {
-			t.Unblock()
-			err = errors.New(string(reason))
-		} else if cause != nil {
+		if _, isBailout := cause.(ir.Bailout); cause != nil && !isBailout && o.Check {
 			panic(cause)
+		} else if cause != nil { // A fault in the compiler costs only speed, since the method keeps its baseline code.
+			t.Unblock()
+			err = fmt.Errorf("%v", cause)
 		}
 	}()
 	g, arena := &c.graph, &m.Class.Domain().Arena

@@ -57,6 +57,13 @@ func (a *Assembler) Call(target raw.Address) {
 	a.emitOutside(target)
 }
 
+// CallLabel calls a place in this code.
+func (a *Assembler) CallLabel(l Label) {
+	a.emit(0xe8)
+	a.fixups = append(a.fixups, fixup{int32(a.Here()), l, 4})
+	a.emit32(0)
+}
+
 // CallVia calls the address that an operand holds.
 func (a *Assembler) CallVia(o Operand) { a.encode(W32, 0xff, 2, o) }
 

@@ -21,7 +21,7 @@ const (
 	hotFreq      = 0.2
 	deepest      = 14
 	deepestAtAll = 80
-	recursions   = 1
+	recursions   = 2
 	largeCode    = 2500 // bytes of machine code: a method that has this much already is called
 	nodeBudget   = 5000 // beyond it, only what is trivial or forced is inlined
 )
@@ -88,7 +88,7 @@ func (b *builder) whyNotInline(m *meta.Method, args []ir.Value) string {
 		return "no room"
 	case m.Is(meta.ForceInline|meta.LambdaForm) && freq >= rareFreq/10:
 		return ""
-	case recursion > recursions || recursion > 0 && freq < hotFreq:
+	case recursion > recursions || recursion > 0 && freq < hotFreq || recursion > 1 && size > 2*smallSize:
 		return "recursive"
 	case size <= trivialSize && depth < 2*deepest:
 		return ""

@@ -204,6 +204,9 @@ func (g *Graph) foldFloat(v Value, n *Node, args []Value) Value {
 			return g.FloatConst(n.Type, result)
 		}
 	}
+	if isConst && b == 1 && (n.Op == Mul || n.Op == Div) {
+		return args[0]
+	}
 	if fraction, exponent := math.Frexp(b); isConst && n.Op == Div && math.Abs(fraction) == 0.5 && exponent > -100 && exponent < 100 {
 		n.Op, args[1] = Mul, g.FloatConst(n.Type, 1/b)
 	}

@@ -63,9 +63,12 @@ func (l *Lowerer) call(v ir.Value, n *ir.Node, args []ir.Value) {
 	if info.Throws {
 		l.Move(W32, Scratch, Arg0)
 	}
-	if info.Mode == ir.Routine {
+	switch {
+	case info.Mode == ir.Routine:
 		l.Call(info.Routine)
-	} else {
+	case info.Mode == ir.Direct && info.Method == l.g.Method && l.g.OSR < 0:
+		l.CallLabel(l.start) // This code is right for as long as any frame runs it.
+	default:
 		l.CallVia(Mem(Method, MethodEntry))
 	}
 	if l.stop(stop); slot > len(targets) {

@@ -244,6 +244,13 @@ func (l *Lowerer) each(set []uint64, visit func(ir.Value)) {
 
 func (l *Lowerer) startLiveness(b *ir.Block) {
 	l.eachUse(b, func(_, v ir.Value, position int32) { l.values[v].lastUse = max(l.values[v].lastUse, position) })
+	for i, v := range b.Nodes { // An object that is a constant keeps its register within a block.
+		for _, arg := range l.g.Args(v) {
+			if l.g.At(arg).Op == ir.Object && l.g.At(v).Op != ir.Phi {
+				l.values[arg].lastUse = l.blocks[b.Index].start + 2*int32(i+1)
+			}
+		}
+	}
 	l.liveRefs = l.liveRefs[:0]
 	l.each(l.blocks[b.Index].liveIn, func(v ir.Value) {
 		if l.g.At(v).Type == ir.Ref {

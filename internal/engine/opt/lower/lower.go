@@ -32,6 +32,7 @@ type Lowerer struct {
 	sets    []uint64
 	globals []ir.Value // the values that live across blocks, by their bit
 
+	start     Label
 	block     *ir.Block
 	next      *ir.Block // the one that follows in the code
 	fallsInto *ir.Block // the last one that code ran on into, with no jump
@@ -126,7 +127,7 @@ func (l *Lowerer) belowFrame(to, from Operand, more int) {
 func (l *Lowerer) prologue(c *code.Code) {
 	g := l.g
 	owner := Pointer(raw.AddressOf(c), code.ToCode).Plus(int(frame.Compiled))
-	l.registers, l.firstSlot = registers{}, 0
+	l.registers, l.firstSlot, l.start = registers{}, 0, l.BoundLabel()
 	if g.OSR >= 0 { // The locals stay where they are, and the spill slots follow them.
 		l.firstSlot = frame.StackBase(g.Method)
 		l.Move(W64, InFrame(frame.OwnerOffset), owner)
