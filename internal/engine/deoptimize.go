@@ -51,6 +51,7 @@ type deoptimizer struct {
 	registers *stub.Registers
 	data      code.Reader
 	objects   []savedObject
+	locked    []savedValue // objects that exist, once for each elided lock
 	frames    []savedFrame // innermost first
 }
 
@@ -144,14 +145,31 @@ func (d *deoptimizer) read(c *code.Code, stop *code.Stop) {
 			offset, kind := d.data.Field()
 			o.fields = append(o.fields, savedField{offset, kind, d.value()})
 		}
+		if o.Elements != 0 {
+			d.readElements(o)
+		}
 	}
+	d.locked = d.values()
 	for place := stop.Place; place >= 0; place = c.Optimized.Places[place].Caller {
 		p := c.Optimized.Places[place]
-		f := savedFrame{p.Method.Get(), int(p.BCI), make([]savedValue, d.data.Int())}
-		for i := range f.slots {
-			f.slots[i] = d.value()
-		}
-		d.frames = append(d.frames, f)
+		d.frames = append(d.frames, savedFrame{p.Method.Get(), int(p.BCI), d.values()})
+	}
+}
+
+func (d *deoptimizer) values() []savedValue {
+	values := make([]savedValue, d.data.Int())
+	for i := range values {
+		values[i] = d.value()
+	}
+	return values
+}
+
+// readElements takes those of an array that is in the frame.
+func (d *deoptimizer) readElements(o *savedObject) {
+	kind := o.Class.Element.Kind()
+	for offset := 0; offset < o.Length*kind.Size(); offset += kind.Size() {
+		bits := uint64(*d.frame.Word(o.Elements + offset)) & (1<<(8*kind.Size()) - 1)
+		o.fields = append(o.fields, savedField{object.ElementsOffset + object.Offset(offset), kind, d.saved(bits, kind == classfile.Reference)})
 	}
 }
 
@@ -184,6 +202,9 @@ func (d *deoptimizer) rebuild() (err error) {
 		for range o.Locks {
 			d.t.Enter(o.made)
 		}
+	}
+	for _, v := range d.locked {
+		d.t.Enter(d.t.Handle(object.Ref(d.word(v))))
 	}
 	return nil
 }

@@ -109,7 +109,7 @@ const (
 	CardBarrier
 	// NotOverridden: no class overrides the method at the near address Subject.
 	NotOverridden
-	// NotRedefined: the method at the near address Subject, which is inlined, is its class's current version.
+	// NotRedefined: the method at the near address Subject, which is inlined or analyzed, is its class's current version.
 	NotRedefined
 )
 

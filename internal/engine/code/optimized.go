@@ -46,7 +46,7 @@ type Stop struct {
 	PC      uint32
 	Place   int32
 	Refs    uint32 // in Data: a count, and the offset of each slot that holds a reference
-	State   uint32 // in Data, or 0: the objects to rebuild, then the slots of each frame, innermost first
+	State   uint32 // in Data, or 0: the objects to rebuild, the others to lock, then the slots of each frame, innermost first
 	Landing uint32 // where an exception from the call goes, or 0
 	Trap    uint16 // the speculation that fails here, plus one
 	Resume  Resume
@@ -109,6 +109,7 @@ const (
 type Rebuild struct {
 	Class                 *meta.Class
 	Length, Locks, Fields int
+	Elements              int // of an array in the frame, which has no Fields: their offset from the frame pointer
 	Boxed                 bool
 }
 
@@ -130,7 +131,7 @@ func (w *Writer) Rebuild(r Rebuild) {
 	if r.Boxed {
 		r.Length = -1
 	}
-	for _, n := range [...]int{int(meta.NearTo(r.Class)), r.Length, r.Locks, r.Fields} {
+	for _, n := range [...]int{int(meta.NearTo(r.Class)), r.Length, r.Locks, r.Fields, r.Elements} {
 		w.Int(n)
 	}
 }
@@ -158,7 +159,7 @@ func (r *Reader) Value() (where Where, operand int) {
 
 // Rebuild reads the start of an object.
 func (r *Reader) Rebuild() Rebuild {
-	o := Rebuild{Class: meta.Near[meta.Class](r.Int()).Get(), Length: r.Int(), Locks: r.Int(), Fields: r.Int()}
+	o := Rebuild{Class: meta.Near[meta.Class](r.Int()).Get(), Length: r.Int(), Locks: r.Int(), Fields: r.Int(), Elements: r.Int()}
 	o.Boxed = o.Length < 0
 	return o
 }

@@ -44,7 +44,7 @@ func (c *Compiler) Compile(t *thread.Thread, m *meta.Method, osr int, o Options)
 	g.Reset(m, osr)
 	built := build.Build(t, g, o.Inlining)
 	t.Block(func() {
-		pass.Run(g, o.Options)
+		built.Dependencies = append(built.Dependencies, pass.Run(g, o.Options)...)
 		result, err = c.lowerer.Lower(g, arena)
 	})
 	if err != nil {

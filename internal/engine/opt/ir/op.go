@@ -20,6 +20,8 @@ const (
 	// in the block Aux. Whatever relies on that knowledge uses the Pi, and so can't move above it.
 	Pi
 	Virtual // an object that escape analysis has removed; only states name it
+	// FrameArray is a new array of Class, with Aux elements, in the frame. Only states and accesses to its elements name it.
+	FrameArray
 
 	Add
 	Sub
@@ -111,7 +113,7 @@ var ops = [opCount]struct {
 }{
 	Invalid: {"invalid", 0}, Const: {"const", pure}, Object: {"object", pure}, ClassConst: {"class", pure},
 	Param: {"param", removable}, OSRLocal: {"osr_local", removable}, Caught: {"caught", removable}, Phi: {"phi", removable},
-	Pi: {"pi", removable}, Virtual: {"virtual", removable},
+	Pi: {"pi", removable}, Virtual: {"virtual", removable}, FrameArray: {"frame_array", removable},
 
 	Add: {"add", pure | commutative}, Sub: {"sub", pure}, Mul: {"mul", pure | commutative}, Div: {"div", pure}, Rem: {"rem", pure},
 	And: {"and", pure | commutative}, Or: {"or", pure | commutative}, Xor: {"xor", pure | commutative},
@@ -149,6 +151,9 @@ func (op Op) IsRemovable() bool { return ops[op].traits&(pure|removable) != 0 }
 
 // IsTerminator reports whether the operation ends a block.
 func (op Op) IsTerminator() bool { return ops[op].traits&terminator != 0 }
+
+// IsTest reports whether the operation applies a Cond to its first two arguments.
+func (op Op) IsTest() bool { return op == Guard || op == If || op == Select }
 
 // IsConstant reports whether the node is in no block.
 func (op Op) IsConstant() bool { return op >= Const && op <= ClassConst }

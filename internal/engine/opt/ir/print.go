@@ -51,7 +51,7 @@ func (g *Graph) Describe(v Value) string {
 		text.WriteString(" " + g.name(arg))
 	}
 	switch {
-	case n.Op == If || n.Op == Guard || n.Op == Select:
+	case n.Op.IsTest():
 		text.WriteString(" " + n.Cond.String())
 	case n.Op == Call && g.Calls[n.Aux].Method != nil:
 		text.WriteString(" " + g.Calls[n.Aux].Method.String())

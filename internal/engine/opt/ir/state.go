@@ -27,7 +27,7 @@ type ObjectState struct {
 	// then, and this is the one value that holds it.
 	Fields Span
 	Shape  *Shape
-	Locks  int
+	Locks  int // how often it is locked without the monitor knowing
 }
 
 // Shape describes an object that is removed.

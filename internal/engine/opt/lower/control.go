@@ -198,7 +198,7 @@ func (l *Lowerer) planLoop(header *ir.Block) (plan registers) {
 	}
 	if calls < oftenShare*header.Freq {
 		l.each(info.liveIn, func(v ir.Value) {
-			if weights[v] > 0 {
+			if weights[v] > 0 && !l.isFrameArray(v) {
 				candidates = append(candidates, v)
 			}
 		})

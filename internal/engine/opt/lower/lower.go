@@ -197,6 +197,8 @@ func (l *Lowerer) node(v ir.Value, n *ir.Node) {
 	switch op := n.Op; {
 	case op == ir.Caught:
 		l.define(v, Result)
+	case op == ir.FrameArray:
+		l.clearFrameArray(v, n)
 	case op <= ir.Virtual || op == ir.KeepAlive:
 	case op == ir.Select:
 		l.choose(v, n, args)

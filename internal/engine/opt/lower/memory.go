@@ -40,11 +40,14 @@ func (l *Lowerer) place(n *ir.Node, args []ir.Value) Operand {
 }
 
 func (l *Lowerer) element(kind classfile.Kind, displacement int64, args []ir.Value) Operand {
-	array, index := l.use(args[0]), l.operand(args[1])
+	index := l.operand(args[1])
 	if index.IsImm() && !IsSmallIndex(index) {
 		index = l.use(args[1])
 	}
-	return l.Element(kind, array, index).Plus(int(displacement) * kind.Size())
+	if l.isFrameArray(args[0]) {
+		return l.frameElement(kind, args[0], index).Plus(int(displacement) * kind.Size())
+	}
+	return l.Element(kind, l.use(args[0]), index).Plus(int(displacement) * kind.Size())
 }
 
 // mayFault returns what to call just after an instruction whose fault deoptimizes.
@@ -77,7 +80,7 @@ func (l *Lowerer) access(v ir.Value, n *ir.Node, args []ir.Value) {
 		value := l.operand(stored)
 		place, faulted := l.place(n, args), l.mayFault(n)
 		l.Move(WidthOf(n.Kind), place, value)
-		if faulted(); n.Kind == classfile.Reference && !value.IsImm() && !n.Is(ir.NoBarrier) {
+		if faulted(); n.Kind == classfile.Reference && !value.IsImm() && !n.Is(ir.NoBarrier) && !l.isFrameArray(args[0]) {
 			l.AfterWrite(place)
 		}
 	default:

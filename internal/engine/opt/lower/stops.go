@@ -60,7 +60,7 @@ func (l *Lowerer) placeOf(id ir.StateID) int32 {
 
 func (l *Lowerer) writeState(id ir.StateID, in *registers) {
 	g, w := l.g, &l.data
-	objects := g.States[id].Objects
+	objects, arrays := g.States[id].Objects, l.frameArraysOf(id)
 	var write func(v ir.Value)
 	write = func(v ir.Value) {
 		n, isRef := g.At(v), code.Where(0)
@@ -77,6 +77,8 @@ func (l *Lowerer) writeState(id ir.StateID, in *registers) {
 			} else {
 				w.Value(code.Rebuilt, count(objects[:i]))
 			}
+		case n.Op == ir.FrameArray:
+			w.Value(code.Rebuilt, count(objects)+slices.Index(arrays, v))
 		case n.Op.IsConstant():
 			w.Value(code.Constant|isRef, int(n.Aux))
 		case in.find(v) != None:
@@ -86,9 +88,11 @@ func (l *Lowerer) writeState(id ir.StateID, in *registers) {
 		}
 	}
 
-	w.Int(count(objects))
+	w.Int(count(objects) + len(arrays))
+	var locked []ir.Value
 	for _, o := range objects {
 		if o.Shape == nil {
+			locked = append(locked, slices.Repeat(g.Values(o.Fields), o.Locks)...)
 			continue
 		}
 		w.Rebuild(code.Rebuild{Class: o.Shape.Class, Length: o.Shape.Length, Boxed: o.Shape.Boxed, Locks: o.Locks, Fields: len(o.Shape.Slots)})
@@ -101,12 +105,17 @@ func (l *Lowerer) writeState(id ir.StateID, in *registers) {
 			write(g.Values(o.Fields)[i])
 		}
 	}
-	for ; id != 0; id = g.States[id].Parent {
-		values := g.Values(g.States[id].Values)
+	for _, v := range arrays {
+		w.Rebuild(code.Rebuild{Class: g.At(v).Class.Get(), Length: int(g.At(v).Aux), Elements: int(l.firstElement(v).Value())})
+	}
+	writeAll := func(values []ir.Value) {
 		w.Int(len(values))
 		for _, v := range values {
 			write(v)
 		}
+	}
+	for writeAll(locked); id != 0; id = g.States[id].Parent {
+		writeAll(g.Values(g.States[id].Values))
 	}
 }
 
@@ -123,13 +132,17 @@ func count(objects []ir.ObjectState) (n int) {
 // refs records the slots of the references that outlast the current node, and returns their place in the data.
 func (l *Lowerer) refs() uint32 {
 	l.liveRefs = slices.DeleteFunc(l.liveRefs, func(v ir.Value) bool { return !l.outlasts(v) })
-	if len(l.liveRefs) == 0 {
+	offsets := make([]int, 0, 32)
+	for _, v := range l.liveRefs {
+		offsets = l.appendRoots(offsets, v)
+	}
+	if len(offsets) == 0 {
 		return 0
 	}
 	start := len(l.data.Bytes)
-	l.data.Int(len(l.liveRefs))
-	for _, v := range l.liveRefs {
-		l.data.Int(int(l.slot(v).Value()))
+	l.data.Int(len(offsets))
+	for _, offset := range offsets {
+		l.data.Int(offset)
 	}
 	return uint32(start)
 }

@@ -26,6 +26,9 @@ type candidate struct {
 	shape *ir.Shape
 	// writers holds, for each slot, the blocks that store to it.
 	writers [][]*ir.Block
+	// confined says that it escapes only to callees that don't keep it, so that its locks stay elided once it is made.
+	confined bool
+	model    ir.Value // of a phi: one of the allocations that meet in it
 }
 
 type set []uint64
@@ -65,10 +68,14 @@ type escaper struct {
 func (o *optimizer) escapeAnalysis() bool {
 	mayWait := true
 	for round := 1; o.EliminateAllocations; round++ {
+		if o.splitMerges() {
+			o.simplify()
+		}
 		e := escaper{optimizer: o}
 		waiting := e.findCandidates(mayWait && round < escapeRounds)
 		if mayWait = len(e.candidates) > 0; mayWait {
-			e.analyze()
+			e.findConfined()
+			e.analyze(e.escapesAt)
 			e.replace()
 			o.simplify()
 		}
@@ -122,6 +129,7 @@ func (e *escaper) findCandidates(mayWait bool) (waiting bool) {
 	}
 
 	excluded := make([]bool, len(found))
+	indexed, escapes := slices.Clone(excluded), slices.Clone(excluded)
 	for _, b := range e.Order {
 		for _, v := range b.Nodes {
 			n, args := e.At(v), e.Args(v)
@@ -129,6 +137,11 @@ func (e *escaper) findCandidates(mayWait bool) (waiting bool) {
 				id := e.candidateOf(e.Root(arg))
 				if id < 0 || !e.escapesAt(v, i, id) {
 					continue
+				}
+				if worksInFrame(n, i) {
+					indexed[id] = true
+				} else {
+					escapes[id] = true
 				}
 				if container := e.candidateOf(e.Root(args[0])); mayWait && (n.Op == ir.Store || n.Op == ir.StoreElement) && container >= 0 && container != id {
 					excluded[id], waiting = true, true
@@ -140,12 +153,41 @@ func (e *escaper) findCandidates(mayWait bool) (waiting bool) {
 	}
 	e.candidates = nil
 	for id, c := range found {
-		if e.number[c.value] = 0; !excluded[id] {
+		// An array that can live in the frame stays as it is. Made on several paths, it would meet itself in a phi.
+		if e.number[c.value] = 0; !excluded[id] && (!indexed[id] || escapes[id] || c.shape.Boxed) {
 			e.candidates = append(e.candidates, c)
 			e.number[c.value] = int32(len(e.candidates))
 		}
 	}
 	return waiting
+}
+
+// findConfined looks at the callees of the candidates that are locked.
+func (e *escaper) findConfined() {
+	if !e.EliminateLocks {
+		return
+	}
+	var uses []int32
+	e.eachNode(func(v ir.Value) {
+		if e.At(v).Op != ir.Lock {
+			return
+		}
+		if id := e.candidateOf(e.Root(e.Arg(v, 0))); id >= 0 {
+			if e.candidates[id].confined = true; uses == nil {
+				uses = e.CountUses(nil)
+			}
+		}
+	})
+	if uses == nil {
+		return
+	}
+	e.eachNode(func(v ir.Value) {
+		for i, arg := range e.Args(v) {
+			if id := e.candidateOf(e.Root(arg)); id >= 0 && e.candidates[id].confined && e.escapesAt(v, i, id) {
+				e.candidates[id].confined = e.At(v).Op == ir.Call && e.onlyBorrows(v, i, uses[v] > 0)
+			}
+		}
+	})
 }
 
 // escapesAt reports whether a node needs its ith argument, which is a candidate, to exist.
@@ -165,7 +207,7 @@ func (e *escaper) escapesAt(v ir.Value, i, id int) bool {
 		if i == 2 && n.Op == ir.Guard {
 			return false
 		}
-		return i >= 2 || n.Cond > ir.Ne || shape.Boxed
+		return !comparesIdentity(n, i) || shape.Boxed
 	default:
 		return true
 	}
@@ -180,7 +222,7 @@ func (e *escaper) slotOf(c *candidate, v ir.Value) (slot int, place int64) {
 	return slices.IndexFunc(c.shape.Slots, func(s ir.Node) bool { return s.Aux == place }), place
 }
 
-func (e *escaper) analyze() {
+func (e *escaper) analyze(escapesAt func(v ir.Value, i, id int) bool) {
 	words := len(e.candidates)/64 + 1
 	sets := func() []set {
 		all, bits := make([]set, len(e.Order)), make(set, words*len(e.Order))
@@ -207,7 +249,7 @@ func (e *escaper) analyze() {
 				if n.Op == ir.Phi {
 					at = b.Preds[i]
 				}
-				if use(at, id); e.escapesAt(v, i, id) {
+				if use(at, id); escapesAt(v, i, id) {
 					escapes[at.Index].add(id)
 				} else if n.Op == ir.Store || n.Op == ir.StoreElement {
 					e.noteStore(&e.candidates[id], v)

@@ -16,7 +16,7 @@ import (
 func (o *optimizer) strip() bool {
 	for _, b := range o.Order {
 		for _, v := range b.Nodes {
-			if n := o.At(v); (n.Op == ir.Guard || n.Op == ir.If || n.Op == ir.Select) && n.Cond >= ir.Instance && o.At(o.Arg(v, 0)).Is(ir.NonNull) {
+			if n := o.At(v); n.Op.IsTest() && n.Cond >= ir.Instance && o.At(o.Arg(v, 0)).Is(ir.NonNull) {
 				n.Flags |= ir.TestsObject
 			}
 		}

@@ -1,4 +1,4 @@
-// Package pass holds the optimizing compiler's passes, in one table. It imports ir, and reads no object of the heap.
+// Package pass holds the optimizing compiler's passes, in one table. It imports ir, link and template, and reads no object of the heap.
 package pass
 
 import (
@@ -21,7 +21,9 @@ type Options struct {
 type optimizer struct {
 	*ir.Graph
 	Options
-	histories map[*meta.Method]code.History
+	histories    map[*meta.Method]code.History
+	fates        map[loan]fate
+	dependencies []code.Dependency
 }
 
 // A pass reports whether it has changed anything that is worth simplifying after.
@@ -39,12 +41,13 @@ var passes = [...]struct {
 	{"select", (*optimizer).convertBranches},
 	{"vectorize and unroll", (*optimizer).widenLoops},
 	{"stress", (*optimizer).stress},
+	{"allocate in the frame", (*optimizer).allocateInFrame},
 	{"fuse", (*optimizer).fuse},
 }
 
-// Run optimizes a graph, and leaves it ready for lowering.
-func Run(g *ir.Graph, options Options) {
-	o := &optimizer{g, options, map[*meta.Method]code.History{}}
+// Run optimizes a graph, and leaves it ready for lowering. It returns what the passes have relied on.
+func Run(g *ir.Graph, options Options) []code.Dependency {
+	o := &optimizer{Graph: g, Options: options, histories: map[*meta.Method]code.History{}, fates: map[loan]fate{}}
 	o.after("parse")
 	for _, p := range passes {
 		if p.run(o) {
@@ -52,6 +55,7 @@ func Run(g *ir.Graph, options Options) {
 		}
 		o.after(p.name)
 	}
+	return o.dependencies
 }
 
 func (o *optimizer) after(name string) {
@@ -89,6 +93,14 @@ func (o *optimizer) convert(b *ir.Block, t ir.Type, v ir.Value) ir.Value {
 		return v
 	}
 	return o.Emit(b, ir.Node{Op: ir.Convert, Type: t}, v)
+}
+
+func (o *optimizer) eachNode(visit func(ir.Value)) {
+	for _, b := range o.Order {
+		for _, v := range b.Nodes {
+			visit(v)
+		}
+	}
 }
 
 // rewrite rebuilds a block. each may append nodes to it, and reports whether the node itself then follows.

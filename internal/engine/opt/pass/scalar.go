@@ -126,9 +126,9 @@ func (r *replacer) node(v ir.Value) bool {
 	for i, id := range ids {
 		switch {
 		case id < 0 || n.Op == ir.Guard && i == 2:
-		case r.current[id].made != 0:
+		case r.current[id].made != 0 && (!r.candidates[id].confined || n.Op != ir.Lock && n.Op != ir.Unlock):
 			args[i] = r.current[id].made
-		case n.Op == ir.Guard || n.Op == ir.If || n.Op == ir.Select: // Nothing else can be the same object.
+		case n.Op.IsTest(): // Nothing else can be the same object.
 			args[0], args[1] = r.Int(ids[0]), r.Int(ids[1])
 			ids[1] = -1
 		default:
@@ -145,7 +145,7 @@ func (r *replacer) node(v ir.Value) bool {
 	return true
 }
 
-// virtualize does what an access or a lock does to a virtual object.
+// virtualize does what an access or a lock does to a virtual object, or a lock to a confined one.
 func (r *replacer) virtualize(v ir.Value, id int) {
 	n, in := r.At(v), *r.current[id]
 	slot := -1
@@ -192,7 +192,8 @@ func (r *replacer) leave() {
 	r.live[succ.Index].each(func(id int) {
 		if r.escaped[succ.Index].has(id) {
 			r.materialize(id, 0)
-		} else if succ.Index <= b.Index {
+		}
+		if succ.Index <= b.Index {
 			start := r.starts[succ.Index][id]
 			if start.locks != r.current[id].locks {
 				panic(ir.Bailout("unbalanced locks"))
@@ -233,7 +234,11 @@ func (r *replacer) materialize(id int, user ir.Value) ir.Value {
 			r.Append(b, r.New(store, made, index, value))
 		}
 	}
-	for range in.locks {
+	elided := 0
+	if c.confined {
+		elided = in.locks
+	}
+	for range in.locks - elided {
 		r.Append(b, r.New(ir.Node{Op: ir.Lock, State: n.State, Flags: ir.Sunk}, made))
 	}
 	// If it is for a field of the object that is being made, it goes first, so that those stores need no barrier.
@@ -242,7 +247,7 @@ func (r *replacer) materialize(id int, user ir.Value) ir.Value {
 		b.Nodes = slices.Insert(b.Nodes[:first], r.newest, own...)
 		r.newest, r.newestEnd = r.newest+len(own), len(b.Nodes)
 	}
-	r.current[id] = &instance{made: made}
+	r.current[id] = &instance{made: made, locks: elided}
 	return made
 }
 
@@ -260,7 +265,7 @@ func (r *replacer) snapshot(id ir.StateID) ir.StateID {
 			return
 		}
 		c, in := &r.candidates[n], r.current[n]
-		o := ir.ObjectState{Object: c.value, Fields: r.NewSpan(in.made)}
+		o := ir.ObjectState{Object: c.value, Fields: r.NewSpan(in.made), Locks: in.locks}
 		if in.made == 0 {
 			o = ir.ObjectState{Object: c.value, Fields: r.NewSpan(in.fields...), Shape: c.shape, Locks: in.locks}
 		}
