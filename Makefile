@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 LINT_VERSION := v2.15.0
 LINT := $(or $(shell command -v golangci-lint),build/tools/$(LINT_VERSION)/golangci-lint)
 
-.PHONY: all jdk demo test lint clean
+.PHONY: all jdk demo test bench lint clean
 
 all:
 	go build -trimpath -o bin/kopi ./cmd/kopi
@@ -18,6 +18,10 @@ demo: all jdk
 
 test: jdk
 	go test ./...
+
+# For example: make bench BENCH='-groups peak -pairs 5'
+bench: all jdk
+	go run ./bench $(BENCH)
 
 lint: $(LINT)
 	go vet ./...

@@ -2,7 +2,6 @@ package test
 
 import (
 	"flag"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/jdk"
 	"github.com/kopi-jvm/kopi/internal/jdk/jdktest"
+	"github.com/kopi-jvm/kopi/test/runner"
 )
 
 var (
@@ -51,7 +51,7 @@ func collectorMode(name string, flags ...string) mode {
 }
 
 func TestCases(t *testing.T) {
-	kopi, all, newest := buildKopi(t), findCases(t), newestFeature(t)
+	kopi, all, newest := buildKopi(t), must(runner.Find(*casePattern))(t), newestFeature(t)
 	jdktest.Each(t, func(t *testing.T, j *jdk.JDK) {
 		s := newSuite(t, j, all)
 		for i, m := range modes {
@@ -63,18 +63,18 @@ func TestCases(t *testing.T) {
 }
 
 func (s *suite) run(t *testing.T, kopi string, m mode) {
-	for _, c := range s.cases {
-		if m.only != nil && !slices.Contains(m.only, c.name) {
+	for _, c := range s.Cases {
+		if m.only != nil && !slices.Contains(m.only, c.Name) {
 			continue
 		}
-		for _, flags := range c.runs() {
-			t.Run(c.name, func(t *testing.T) {
+		for _, flags := range c.Runs() {
+			t.Run(c.Name, func(t *testing.T) {
 				t.Parallel()
 				want := s.expected(t, c, flags)
 				command := slices.Concat([]string{kopi}, m.flags, flags)
-				got := s.execute(t, c, command)
-				if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(got.stdout, "\n")); diff != "" || got.err != nil {
-					t.Errorf("%q: exit: %v\nstandard output (-java +kopi):\n%s\nstandard error:\n%.4000s", command, got.err, diff, got.stderr)
+				got := s.Execute(t.Context(), c, command)
+				if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(got.Stdout, "\n")); diff != "" || got.Err != nil {
+					t.Errorf("%q: exit: %v\nstandard output (-java +kopi):\n%s\nstandard error:\n%.4000s", command, got.Err, diff, got.Stderr)
 				}
 			})
 		}
@@ -110,24 +110,10 @@ func buildKopi(t *testing.T) string {
 
 // sourceFiles lists the files that go into the command.
 func sourceFiles(t *testing.T) []string {
-	files := slices.Concat(must(filepath.Glob("../*.go"))(t), filesIn(t, "../cmd"), filesIn(t, "../internal"))
+	files := slices.Concat(must(filepath.Glob("../*.go"))(t), must(runner.FilesIn("../cmd"))(t), must(runner.FilesIn("../internal"))(t))
 	return slices.DeleteFunc(files, func(path string) bool {
 		return strings.HasSuffix(path, "_test.go") || strings.Contains(path, "/testdata/")
 	})
-}
-
-// filesIn lists the files in a folder's tree, and none if there is no such folder.
-func filesIn(t *testing.T, folder string) (files []string) {
-	check(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		if os.IsNotExist(err) {
-			return nil
-		}
-		if err == nil && !entry.IsDir() {
-			files = append(files, path)
-		}
-		return err
-	}))
-	return files
 }
 
 func check(t *testing.T, err error) {

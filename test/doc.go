@@ -11,6 +11,7 @@
 // A script defines the bash function run, which starts in an empty folder and runs the VM as "${JAVA[@]}". It may
 // define prepare, which runs once, in $BUILT. Both see $JDK, $JDK_VERSION and $INPUTS, the folder with the script's name.
 //
+// Package runner runs them, also for the benchmarks in bench/.
 // Compiled cases and the oracle's output are kept in kopi-test in the user's cache folder, under a hash of their inputs.
 // Subtests are named JDK/mode/group/case, so one case runs with
 //

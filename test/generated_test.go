@@ -11,6 +11,7 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/jdk/jdktest"
 	"github.com/kopi-jvm/kopi/test/generate"
+	"github.com/kopi-jvm/kopi/test/runner"
 )
 
 var (
@@ -64,38 +65,38 @@ func (s *suite) newBatch(t *testing.T, first, end uint64) *batch {
 		b.names = append(b.names, generate.Name(seed))
 		files, sources = append(files, generate.Name(seed)+".java"), append(sources, generate.Program(seed))
 	}
-	b.folder = s.cached(t, digest(sources...), func(folder string) {
+	b.folder = s.cached(t, runner.Digest(sources...), func(folder string) {
 		for i, file := range files {
 			check(t, os.WriteFile(filepath.Join(folder, file), []byte(sources[i]), 0o644))
 		}
 		// The oracle's simpler compiler takes less time over so short a run, and has fewer bugs of its own.
 		const quick = "-XX:TieredStopAtLevel=1"
-		b.runIn(t, folder, []string{jdktest.Tool(t, s.jdk, "javac"), "-J" + quick, "-J-XX:+UseSerialGC", "-nowarn", "-d", "."}, files).require(t)
+		require(t, b.runIn(t, folder, []string{jdktest.Tool(t, s.JDK, "javac"), "-J" + quick, "-J-XX:+UseSerialGC", "-nowarn", "-d", "."}, files))
 		r := b.runIn(t, folder, []string{s.java, quick, "-cp", ".", "Support"}, b.names)
-		r.require(t)
-		check(t, os.WriteFile(filepath.Join(folder, "stdout"), []byte(r.stdout), 0o644))
+		require(t, r)
+		check(t, os.WriteFile(filepath.Join(folder, "stdout"), []byte(r.Stdout), 0o644))
 	})
 	b.want = string(must(os.ReadFile(filepath.Join(b.folder, "stdout")))(t))
 	return b
 }
 
-func (b *batch) runIn(t *testing.T, folder string, command, arguments []string) result {
-	return b.command(t, &testCase{}, folder, folder, slices.Concat(command, arguments)...)
+func (b *batch) runIn(t *testing.T, folder string, command, arguments []string) runner.Result {
+	return b.Command(t.Context(), folder, slices.Concat(command, arguments)...)
 }
 
 // compare reports the first method that differs in each program. After a crash or a hang, it reports that and stops.
 func (b *batch) compare(t *testing.T, kopi string, m mode) {
 	command := slices.Concat([]string{kopi}, m.flags, []string{"-cp", b.folder, "Support"})
 	r := b.runIn(t, t.TempDir(), command, b.names)
-	if r.stdout == b.want && r.err == nil {
+	if r.Stdout == b.want && r.Err == nil {
 		return
 	}
-	t.Errorf("exit: %v\nstandard error:\n%.4000s", r.err, r.stderr)
+	t.Errorf("exit: %v\nstandard error:\n%.4000s", r.Err, r.Stderr)
 	if *binary == "" {
 		command[0] = "bin/kopi"
 	}
 	got, reported := map[string]string{}, ""
-	for line := range strings.Lines(r.stdout) {
+	for line := range strings.Lines(r.Stdout) {
 		method, sum, _ := strings.Cut(strings.TrimSpace(line), " ")
 		got[method] = sum
 	}

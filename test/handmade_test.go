@@ -14,6 +14,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/classtest"
 	"github.com/kopi-jvm/kopi/internal/jdk/jdktest"
+	"github.com/kopi-jvm/kopi/test/runner"
 )
 
 // TestHandmade runs legal bytecode that javac never emits.
@@ -26,22 +27,22 @@ func TestHandmade(t *testing.T) {
 	c.monitors()
 	c.narrowing()
 	c.extremes()
-	run := func(t *testing.T, folder string, command ...string) result {
-		return s.command(t, &testCase{}, folder, folder, command...)
+	run := func(t *testing.T, folder string, command ...string) runner.Result {
+		return s.Command(t.Context(), folder, command...)
 	}
-	folder := s.cached(t, digest(string(c.Build()), string(must(os.ReadFile(source))(t))), func(folder string) {
+	folder := s.cached(t, runner.Digest(string(c.Build()), string(must(os.ReadFile(source))(t))), func(folder string) {
 		check(t, os.WriteFile(filepath.Join(folder, "Handmade.class"), c.Build(), 0o644))
-		run(t, folder, jdktest.Tool(t, s.jdk, "javac"), "-d", ".", source).require(t)
+		require(t, run(t, folder, jdktest.Tool(t, s.JDK, "javac"), "-d", ".", source))
 		r := run(t, folder, s.java, "-Xint", "RunHandmade")
-		r.require(t)
-		check(t, os.WriteFile(filepath.Join(folder, "stdout"), []byte(r.stdout), 0o644))
+		require(t, r)
+		check(t, os.WriteFile(filepath.Join(folder, "stdout"), []byte(r.Stdout), 0o644))
 	})
 	want := string(must(os.ReadFile(filepath.Join(folder, "stdout")))(t))
 	for _, m := range tierModes {
 		t.Run(m.name, func(t *testing.T) {
 			got := run(t, t.TempDir(), slices.Concat([]string{kopi, "-XX:+VerifyAfterGC"}, m.flags, []string{"-cp", folder, "RunHandmade"})...)
-			if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(got.stdout, "\n")); diff != "" || got.err != nil {
-				t.Errorf("exit: %v\nstandard output (-java +kopi):\n%s\nstandard error:\n%.4000s", got.err, diff, got.stderr)
+			if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(got.Stdout, "\n")); diff != "" || got.Err != nil {
+				t.Errorf("exit: %v\nstandard output (-java +kopi):\n%s\nstandard error:\n%.4000s", got.Err, diff, got.Stderr)
 			}
 		})
 	}
