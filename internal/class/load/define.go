@@ -206,7 +206,7 @@ func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source, domain handle.
 
 	name := classfile.ExternalName
 	find := func(index uint16) (*meta.Class, error) {
-		c, err := l.findSupertype(t, file.ClassName(index))
+		c, err := l.findSupertype(t, key.name, file.ClassName(index))
 		if err != nil {
 			return nil, err
 		}
@@ -237,15 +237,27 @@ func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source, domain handle.
 	return nil
 }
 
+// awaitedSupertypes holds the supertype that is being loaded for each class that some thread derives.
+var awaitedSupertypes = map[constraintKey]string{}
+
 // findSupertype finds a circle without asking the loader, which may know nothing of a class that it is only just
-// defining (JVMS 5.3.5).
-func (l *Loader) findSupertype(t *thread.Thread, name string) (*meta.Class, error) {
+// defining (JVMS 5.3.5). If other threads derive a part of the circle, asking would deadlock on the loader's locks.
+func (l *Loader) findSupertype(t *thread.Thread, subtype, name string) (*meta.Class, error) {
 	if c := l.Loaded(name); c != nil {
 		return c, nil
 	}
+	key, circular := constraintKey{l, subtype}, false
 	mu.Lock()
-	circular := deriving[derivation{t, l, name}]
+	awaitedSupertypes[key] = name
+	for next, left := name, len(awaitedSupertypes); next != "" && left >= 0 && !circular; left-- {
+		circular, next = deriving[derivation{t, l, next}], awaitedSupertypes[constraintKey{l, next}]
+	}
 	mu.Unlock()
+	defer func() {
+		mu.Lock()
+		delete(awaitedSupertypes, key)
+		mu.Unlock()
+	}()
 	if circular {
 		return nil, throw.ClassCircularity.New(strings.Clone(name))
 	}
