@@ -25,6 +25,7 @@ type Options struct {
 // Compiler has the buffers of one compiler thread.
 type Compiler struct {
 	graph   ir.Graph
+	buffers pass.Buffers
 	lowerer lower.Lowerer
 }
 
@@ -44,7 +45,7 @@ func (c *Compiler) Compile(t *thread.Thread, m *meta.Method, osr int, o Options)
 	g.Reset(m, osr)
 	built := build.Build(t, g, o.Inlining)
 	t.Block(func() {
-		built.Dependencies = append(built.Dependencies, pass.Run(g, o.Options)...)
+		built.Dependencies = append(built.Dependencies, pass.Run(g, o.Options, &c.buffers)...)
 		result, err = c.lowerer.Lower(g, arena)
 	})
 	if err != nil {

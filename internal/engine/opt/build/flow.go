@@ -2,6 +2,7 @@ package build
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/kopi-jvm/kopi/internal/class/bytecode"
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
@@ -90,8 +91,15 @@ func (a *analysis) eachHandler(bci int, visit func(bci int)) {
 	}
 }
 
+var decoded = sync.Pool{New: func() any { return new([]bytecode.Instruction) }}
+
 func (a *analysis) findLiveness() {
-	var all []bytecode.Instruction
+	buffer := decoded.Get().(*[]bytecode.Instruction)
+	all := (*buffer)[:0]
+	defer func() {
+		*buffer = all
+		decoded.Put(buffer)
+	}()
 	for bci := 0; bci < len(a.code); {
 		in := bytecode.Decode(a.code, bci)
 		if bci = in.Next; a.shape.Depth[in.BCI] >= 0 {

@@ -84,7 +84,7 @@ func (b *builder) whyNotInline(m *meta.Method, args []ir.Value) string {
 		return "never ran"
 	case m.Is(meta.DontInline) || !IsOptimizable(m) || slots != int(m.ArgSlots):
 		return "not allowed"
-	case b.depth >= deepestAtAll || len(b.Nodes) > ir.MaxNodes/3:
+	case b.depth >= deepestAtAll || len(b.Nodes) > ir.MaxNodes/2:
 		return "no room"
 	case m.Is(meta.ForceInline|meta.LambdaForm) && freq >= rareFreq/10:
 		return ""

@@ -111,8 +111,8 @@ type Bailout string
 
 // The limits of a graph.
 const (
-	MaxNodes = 1 << 16
-	maxPool  = 1 << 19
+	MaxNodes = 1 << 15
+	maxPool  = 1 << 18
 )
 
 // Graph is one compilation.

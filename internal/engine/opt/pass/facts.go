@@ -26,7 +26,7 @@ type proof struct {
 	block *ir.Block
 }
 
-func newFacts(g *ir.Graph) facts { return facts{g, make([]fact, 1, 256), make([]int32, len(g.Nodes))} }
+func (f *facts) reset(g *ir.Graph) { *f = facts{g, zeroed(f.all, 1), zeroed(f.newest, len(g.Nodes))} }
 
 func (f *facts) add(c ir.Cond, a, b ir.Value, block *ir.Block, guard ir.Value) {
 	about := func(c ir.Cond, a, b ir.Value) {

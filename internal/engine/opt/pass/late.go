@@ -21,11 +21,11 @@ func (o *optimizer) strip() bool {
 			}
 		}
 	}
-	roots := make([]ir.Value, len(o.Pool))
+	o.values = zeroed(o.values, len(o.Pool))
 	for i, v := range o.Pool {
-		roots[i] = o.Root(v)
+		o.values[i] = o.Root(v)
 	}
-	copy(o.Pool, roots)
+	copy(o.Pool, o.values)
 	for _, b := range o.Order {
 		b.Nodes = slices.DeleteFunc(b.Nodes, func(v ir.Value) bool {
 			n := o.At(v)

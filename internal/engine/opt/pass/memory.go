@@ -42,7 +42,7 @@ func (s *simplifier) memoryAtStart(b *ir.Block) (m memory) {
 	for i, p := range b.Preds {
 		switch {
 		case i == 0:
-			m = slices.Clone(s.memories[p.Index])
+			m = append(s.current[:0], s.memories[p.Index]...)
 		case p.Index >= b.Index:
 			all, stores := s.loopWrites(b.Loop)
 			m = slices.DeleteFunc(m, func(k known) bool { return k.alias.Set()&stores != 0 || !k.immutable && k.alias.Set()&all != 0 })

@@ -18,9 +18,23 @@ type Options struct {
 	Log                                  io.Writer // print it after each pass, if not nil
 }
 
+// Buffers is the memory that the passes reuse from one method to the next. Its zero value is ready.
+type Buffers struct {
+	facts    facts
+	numbered []ir.Value // an open hash table
+	memories []memory   // at the end of each block, in cells
+	cells    memory
+	current  memory
+	values   []ir.Value
+}
+
+// zeroed returns n zero values, in a buffer's memory if they fit.
+func zeroed[T any](buffer []T, n int) []T { return append(buffer[:0], make([]T, n)...) }
+
 type optimizer struct {
 	*ir.Graph
 	Options
+	*Buffers
 	histories    map[*meta.Method]code.History
 	fates        map[loan]fate
 	dependencies []code.Dependency
@@ -46,8 +60,8 @@ var passes = [...]struct {
 }
 
 // Run optimizes a graph, and leaves it ready for lowering. It returns what the passes have relied on.
-func Run(g *ir.Graph, options Options) []code.Dependency {
-	o := &optimizer{Graph: g, Options: options, histories: map[*meta.Method]code.History{}, fates: map[loan]fate{}}
+func Run(g *ir.Graph, options Options, buffers *Buffers) []code.Dependency {
+	o := &optimizer{Graph: g, Options: options, Buffers: buffers, histories: map[*meta.Method]code.History{}, fates: map[loan]fate{}}
 	o.after("parse")
 	for _, p := range passes {
 		if p.run(o) {

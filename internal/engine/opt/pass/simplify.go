@@ -9,10 +9,7 @@ import (
 // simplifier folds nodes, numbers values, and removes the tests and loads that dominating code has made already.
 type simplifier struct {
 	*optimizer
-	facts    facts
-	numbered []ir.Value // an open hash table
-	memories []memory   // at the end of each block
-	again    bool
+	again bool
 }
 
 func (o *optimizer) simplify() {
@@ -20,12 +17,14 @@ func (o *optimizer) simplify() {
 	o.Resolve()
 	o.removePhis()
 	for range rounds {
-		s := simplifier{optimizer: o, facts: newFacts(o.Graph), memories: make([]memory, len(o.Order))}
+		s := simplifier{optimizer: o}
+		o.facts.reset(o.Graph)
+		o.memories, o.cells = zeroed(o.memories, len(o.Order)), o.cells[:0]
 		size := 64
 		for size < 2*len(o.Nodes) {
 			size *= 2
 		}
-		s.numbered = make([]ir.Value, size)
+		o.numbered = zeroed(o.numbered, size)
 		for _, b := range o.Order {
 			s.block(b)
 		}
@@ -71,7 +70,8 @@ func (s *simplifier) block(b *ir.Block) {
 			break
 		}
 	}
-	b.Nodes, s.memories[b.Index] = kept, m
+	s.cells = append(s.cells, m...)
+	b.Nodes, s.current, s.memories[b.Index] = kept, m, s.cells[len(s.cells)-len(m):]
 }
 
 func (s *simplifier) cutOff(b *ir.Block) {
@@ -233,7 +233,8 @@ func (o *optimizer) removePhis() (inLoop bool) {
 
 func (o *optimizer) removeDead() {
 	live, visited := make([]bool, len(o.Nodes)), make([]bool, len(o.States))
-	var work []ir.Value
+	work := o.values[:0]
+	defer func() { o.values = work }()
 	mark := func(v ir.Value) {
 		if !live[v] {
 			live[v], work = true, append(work, v)
