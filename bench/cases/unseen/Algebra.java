@@ -2,7 +2,7 @@
 import java.util.*;
 
 public class Algebra {
-    static final int ROUNDS = 700;
+    static final int ROUNDS = 1900;
     static final Term ZERO = new Constant(0), ONE = new Constant(1);
     static final List<String> NAMES = List.of("x", "y", "z");
 

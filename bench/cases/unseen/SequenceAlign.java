@@ -2,7 +2,7 @@
 import java.util.*;
 
 public class SequenceAlign {
-    static final int ROUNDS = 270;
+    static final int ROUNDS = 330;
     static final String BASES = "ACGT";
 
     record Scoring(int match, int mismatch, int open, int extend) {
