@@ -185,7 +185,7 @@ func optimize(t *thread.Thread, compiler *opt.Compiler, r *request) {
 	start, m, o := time.Now(), r.method, config.Options
 	defer code.CountCompileTime(start)
 	options := opt.Options{Options: pass.Options{
-		EliminateAllocations: o.DoEscapeAnalysis && o.EliminateAllocations, EliminateLocks: o.EliminateLocks, Check: o.VerifyGraph, StressInterval: o.DeoptimizeInterval}}
+		EliminateAllocations: o.DoEscapeAnalysis && o.EliminateAllocations, EliminateLocks: o.DoEscapeAnalysis && o.EliminateLocks, Check: o.VerifyGraph, StressInterval: o.DeoptimizeInterval}}
 	if matches(o.PrintGraph, m) {
 		options.Log = os.Stdout
 	}

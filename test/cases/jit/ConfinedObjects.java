@@ -1,5 +1,6 @@
 // An object that is only lent to callees is locked when anything can tell, and objects that meet keep their identities.
 // run: -Xbatch
+// run: -Xbatch -XX:-EliminateAllocations
 public class ConfinedObjects {
     static final int HOT = 60_000;
     static Object escaped;

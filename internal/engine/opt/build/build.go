@@ -202,6 +202,7 @@ func (b *builder) end(n ir.Node, args ...ir.Value) {
 // successor adds a successor to a block.
 func (b *builder) successor(from *ir.Block, probability float64) *ir.Block {
 	to := b.NewBlock(from.Freq * probability)
+	to.Catches = b.catcher() != nil
 	ir.Link(from, to)
 	return to
 }
@@ -231,6 +232,7 @@ func (b *builder) merge(edges []edge, bci int) {
 	for _, e := range edges {
 		b.Jump(e.block, b.block)
 		b.block.Freq += e.block.Freq
+		b.block.Catches = b.block.Catches || e.block.Catches
 		b.count += e.count
 	}
 	inputs := make([]ir.Value, len(edges))

@@ -60,6 +60,7 @@ func pushedType(op Op) ir.Type {
 
 func (b *builder) instruction(bci int) {
 	b.in, b.before, b.beforeState = Decode(b.code, bci), len(b.slots), 0
+	b.block.Catches = b.block.Catches || b.catcher() != nil
 	in := &b.in
 	switch op := in.Op; {
 	case op == Nop:

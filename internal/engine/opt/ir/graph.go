@@ -70,6 +70,8 @@ type Block struct {
 	Preds, Succs []*Block
 	// Freq is how often the block runs for each entry to the code.
 	Freq float64
+	// Catches says that, somewhere in the block, an exception would need the frames: for a handler, or to release a lock.
+	Catches bool
 
 	// Analyze sets these.
 	Index       int // in Graph.Order

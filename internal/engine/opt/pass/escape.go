@@ -28,13 +28,16 @@ type candidate struct {
 	writers [][]*ir.Block
 	// confined says that it escapes only to callees that don't keep it, so that its locks stay elided once it is made.
 	confined bool
-	model    ir.Value // of a phi: one of the allocations that meet in it
+	// early says that a confined one is made where the bytecode makes it, and loses only its locks.
+	early bool
+	model ir.Value // of a phi: one of the allocations that meet in it
 }
 
 type set []uint64
 
 func (s set) has(i int) bool { return s[i/64]>>(i%64)&1 != 0 }
 func (s set) add(i int)      { s[i/64] |= 1 << (i % 64) }
+func (s set) remove(i int)   { s[i/64] &^= 1 << (i % 64) }
 
 // union adds the members of other that aren't in except, and reports whether any are new.
 func (s set) union(other, except set) (grew bool) {
@@ -67,15 +70,17 @@ type escaper struct {
 
 func (o *optimizer) escapeAnalysis() bool {
 	mayWait := true
-	for round := 1; o.EliminateAllocations; round++ {
-		if o.splitMerges() {
+	for round := 1; o.EliminateAllocations || o.EliminateLocks; round++ {
+		if o.EliminateAllocations && o.splitMerges() {
 			o.simplify()
 		}
 		e := escaper{optimizer: o}
 		waiting := e.findCandidates(mayWait && round < escapeRounds)
 		if mayWait = len(e.candidates) > 0; mayWait {
 			e.findConfined()
-			e.analyze(e.escapesAt)
+			if e.analyze(e.escapesAt); e.keepInPlace() {
+				e.analyze(e.escapesAt)
+			}
 			e.replace()
 			o.simplify()
 		}
@@ -146,20 +151,78 @@ func (e *escaper) findCandidates(mayWait bool) (waiting bool) {
 				if container := e.candidateOf(e.Root(args[0])); mayWait && (n.Op == ir.Store || n.Op == ir.StoreElement) && container >= 0 && container != id {
 					excluded[id], waiting = true, true
 				}
-				// Where it is made, it must be able to throw into the right handlers. Only a call has the state for that.
-				excluded[id] = excluded[id] || !e.States[found[id].node.State].Bare && n.Op != ir.Call
 			}
 		}
 	}
-	e.candidates = nil
-	for id, c := range found {
-		// An array that can live in the frame stays as it is. Made on several paths, it would meet itself in a phi.
-		if e.number[c.value] = 0; !excluded[id] && (!indexed[id] || escapes[id] || c.shape.Boxed) {
-			e.candidates = append(e.candidates, c)
-			e.number[c.value] = int32(len(e.candidates))
+	// An array that can live in the frame stays as it is. Made on several paths, it would meet itself in a phi.
+	e.exclude(func(id int) bool { return excluded[id] || indexed[id] && !escapes[id] && !found[id].shape.Boxed })
+	return waiting
+}
+
+func (e *escaper) exclude(drops func(id int) bool) {
+	var rest []candidate
+	for id := range e.candidates {
+		c := &e.candidates[id]
+		if e.number[c.value] = 0; !drops(id) {
+			rest = append(rest, *c)
+			e.number[c.value] = int32(len(rest))
 		}
 	}
-	return waiting
+	e.candidates = rest
+}
+
+// needsState reports whether a candidate that is made in a block must be able to throw into handlers there.
+func (e *escaper) needsState(c *candidate, b *ir.Block) bool {
+	return b.Catches || !e.States[c.node.State].Bare
+}
+
+// keepInPlace stops the allocations from moving that would go where they lack a state that they need, which only a call
+// can lend. It reports whether there were any.
+func (e *escaper) keepInPlace() (found bool) {
+	stateless, made := make([]bool, len(e.candidates)), make(set, len(e.candidates)/64+1)
+	for _, b := range e.Order {
+		copy(made, e.escaped[b.Index])
+		need := func(id int, hasState bool) {
+			stateless[id] = stateless[id] || !made.has(id) && !hasState && e.needsState(&e.candidates[id], b)
+			made.add(id)
+		}
+		for _, v := range b.Nodes[len(e.Phis(b)):] {
+			if id := e.candidateOf(v); id >= 0 {
+				made.remove(id)
+			}
+			for i, arg := range e.Args(v) {
+				if id := e.candidateOf(e.Root(arg)); id >= 0 && e.escapesAt(v, i, id) {
+					need(id, e.At(v).Op == ir.Call)
+				}
+			}
+		}
+		if len(b.Succs) == 1 {
+			e.eachNeededAfter(b, func(id int) { need(id, false) })
+		}
+	}
+	e.exclude(func(id int) bool {
+		c := &e.candidates[id]
+		c.early = stateless[id] || !e.EliminateAllocations
+		found = found || c.early
+		return c.early && !c.confined
+	})
+	return found
+}
+
+// eachNeededAfter visits the candidates that must exist when a block goes on to its one successor.
+func (e *escaper) eachNeededAfter(b *ir.Block, visit func(id int)) {
+	succ := b.Succs[0]
+	edge := slices.Index(succ.Preds, b)
+	for _, phi := range e.Phis(succ) {
+		if id := e.candidateOf(e.Root(e.Arg(phi, edge))); id >= 0 {
+			visit(id)
+		}
+	}
+	e.live[succ.Index].each(func(id int) {
+		if e.escaped[succ.Index].has(id) {
+			visit(id)
+		}
+	})
 }
 
 // findConfined looks at the callees of the candidates that are locked.
@@ -259,7 +322,9 @@ func (e *escaper) analyze(escapesAt func(v ir.Value, i, id int) bool) {
 				e.EachStateValue(n.State, func(v ir.Value) { use(b, e.candidateOf(e.Root(v))) })
 			}
 			if id := e.candidateOf(v); id >= 0 {
-				defined[b.Index].add(id)
+				if defined[b.Index].add(id); e.candidates[id].early {
+					escapes[b.Index].add(id)
+				}
 			}
 		}
 	}

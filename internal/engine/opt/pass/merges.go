@@ -16,7 +16,7 @@ func (o *optimizer) splitMerges() bool {
 	var phis []ir.Value
 	for _, b := range o.Order {
 		for _, phi := range o.Phis(b) {
-			if o.At(phi).Type == ir.Ref {
+			if o.At(phi).Type == ir.Ref && !b.Catches {
 				phis = append(phis, phi)
 			}
 		}

@@ -101,7 +101,9 @@ func (r *replacer) node(v ir.Value) bool {
 		if n.Op == ir.Box {
 			in.fields[0] = r.Current(r.Arg(v, 0))
 		}
-		r.current[id] = in
+		if r.current[id] = in; r.candidates[id].early {
+			r.materialize(id, v)
+		}
 		return false
 	}
 	if n.Op == ir.Pi { // All uses look through it, and states name the allocation.
@@ -184,15 +186,13 @@ func (r *replacer) virtualize(v ir.Value, id int) {
 func (r *replacer) leave() {
 	b, succ := r.block, r.block.Succs[0]
 	edge := slices.Index(succ.Preds, b)
+	r.eachNeededAfter(b, func(id int) { r.materialize(id, 0) })
 	for _, phi := range r.Phis(succ) {
 		if id := r.candidateOf(r.Root(r.Arg(phi, edge))); id >= 0 {
-			r.Args(phi)[edge] = r.materialize(id, 0)
+			r.Args(phi)[edge] = r.current[id].made
 		}
 	}
 	r.live[succ.Index].each(func(id int) {
-		if r.escaped[succ.Index].has(id) {
-			r.materialize(id, 0)
-		}
 		if succ.Index <= b.Index {
 			start := r.starts[succ.Index][id]
 			if start.locks != r.current[id].locks {
@@ -214,13 +214,8 @@ func (r *replacer) materialize(id int, user ir.Value) ir.Value {
 		return in.made
 	}
 	n, first := c.node, len(b.Nodes)
-	if n.Flags |= ir.Sunk; r.At(user).Op == ir.Call && !r.States[n.State].Bare {
+	if n.Flags |= ir.Sunk; r.needsState(c, b) {
 		n.State = r.snapshot(r.At(user).State)
-	} else if !r.States[n.State].Bare {
-		// It escapes on another path, and meets this one. The state of the allocation may no longer describe the frames.
-		bare := r.States[n.State]
-		bare.Bare = true
-		n.State = r.NewState(bare)
 	}
 	made := r.Append(b, r.New(n, r.Args(c.value)...))
 	for slot, store := range c.shape.Slots {
