@@ -76,7 +76,7 @@ func withArrays(t *thread.Thread, classes []*meta.Class) (thread.Value, error) {
 			mirrors = append(mirrors, t.Handle(c.Mirror.Ref()))
 		}
 	}
-	array, err := lang.NewArrayOf(t, lang.Classes.ClassArray, mirrors, func(h handle.Handle) (handle.Handle, error) { return h, nil })
+	array, err := lang.NewArrayFrom(t, lang.Classes.ClassArray, mirrors)
 	return thread.Object(array), err
 }
 

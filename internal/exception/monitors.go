@@ -98,7 +98,7 @@ func (w *walk) findMonitors() {
 func fillMonitors(t *thread.Thread, r object.Ref, monitors []handle.Handle) error {
 	defer t.Release(t.Mark())
 	info := t.Handle(r)
-	array, err := lang.NewArrayOf(t, lang.Classes.ObjectArray, monitors, func(h handle.Handle) (handle.Handle, error) { return h, nil })
+	array, err := lang.NewArrayFrom(t, lang.Classes.ObjectArray, monitors)
 	if err == nil {
 		liveMonitors.Set(info.Ref(), array.Ref())
 	}

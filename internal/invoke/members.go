@@ -119,7 +119,7 @@ func memberInfo(t *thread.Thread, name handle.Handle, _ *thread.Args) (thread.Va
 	if member.Flags.Int(name.Ref())&member.IsField != 0 {
 		target = t.Handle(member.Holder.Get(name.Ref()))
 	}
-	info, err := lang.NewArrayOf(t, lang.Classes.ObjectArray, []handle.Handle{index, target}, func(h handle.Handle) (handle.Handle, error) { return h, nil })
+	info, err := lang.NewArrayFrom(t, lang.Classes.ObjectArray, []handle.Handle{index, target})
 	return thread.Object(info), err
 }
 

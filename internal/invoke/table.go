@@ -18,7 +18,7 @@ const nativesClass = "java/lang/invoke/MethodHandleNatives"
 func Table() native.Table {
 	const methodHandle = "java/lang/invoke/MethodHandle"
 	return native.Table{Builtins: []native.Builtin{
-		{Class: nativesClass, Name: "registerNatives", Func: nothing},
+		{Class: nativesClass, Name: "registerNatives", Func: native.Nothing},
 		{Class: nativesClass, Name: "init", Func: onMember(initMember)},
 		{Class: nativesClass, Name: "expand", Func: onMember(expand)},
 		{Class: nativesClass, Name: "resolve", Func: onMember(resolve)},
@@ -31,15 +31,13 @@ func Table() native.Table {
 		{Class: nativesClass, Name: "setCallSiteTargetVolatile", Func: setCallSiteTarget},
 		{Class: nativesClass, Name: "copyOutBootstrapArguments", Func: copyOutBootstrapArguments},
 		// The VM keeps nothing in a call site's context, and lists no constants for the library to compare with its own.
-		{Class: nativesClass, Name: "clearCallSiteContext", Func: nothing},
-		{Class: nativesClass, Name: "getNamedCon", Func: nothing},
+		{Class: nativesClass, Name: "clearCallSiteContext", Func: native.Nothing},
+		{Class: nativesClass, Name: "getNamedCon", Func: native.Nothing},
 		{Class: methodHandle, Name: "invoke", Func: reflected("MethodHandle.invoke")},
 		{Class: methodHandle, Name: "invokeExact", Func: reflected("MethodHandle.invokeExact")},
 		{Class: "java/lang/invoke/VarHandle", Func: reflected("VarHandle access mode methods")},
 	}}
 }
-
-func nothing(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Void, nil }
 
 // reflected is the body of a signature polymorphic declaration, which only reflection and JNI reach.
 func reflected(name string) thread.Func {

@@ -120,6 +120,11 @@ func NewArrayOf[T any](t *thread.Thread, c *meta.Class, items []T, element func(
 	return array, nil
 }
 
+// NewArrayFrom makes an array of class c that holds the objects of some handles.
+func NewArrayFrom(t *thread.Thread, c *meta.Class, elements []handle.Handle) (handle.Handle, error) {
+	return NewArrayOf(t, c, elements, func(h handle.Handle) (handle.Handle, error) { return h, nil })
+}
+
 // NewClassArray makes a Class[].
 func NewClassArray(t *thread.Thread, classes []*meta.Class) (handle.Handle, error) {
 	return NewArrayOf(t, Classes.ClassArray, classes, func(c *meta.Class) (handle.Handle, error) { return c.Mirror, nil })

@@ -1,6 +1,9 @@
 package native
 
-import "github.com/kopi-jvm/kopi/internal/thread"
+import (
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
 
 // Export is a function that libjvm.so exports. With thread.FromEnv, its Args start after the JNIEnv.
 type Export struct {
@@ -20,4 +23,15 @@ type Builtin struct {
 type Table struct {
 	Exports  []Export
 	Builtins []Builtin
+}
+
+// Nothing is a native function that has no work to do here. It returns zero, false or null.
+func Nothing(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Void, nil }
+
+// Reference makes an object the result of a native function.
+func Reference(h handle.Handle, err error) (thread.Value, error) {
+	if err != nil {
+		return thread.Void, err
+	}
+	return thread.Object(h), nil
 }

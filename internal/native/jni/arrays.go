@@ -37,7 +37,7 @@ func getArrayLength(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 
 func newArray(kind classfile.Kind) thread.Func {
 	return func(t *thread.Thread, a *thread.Args) (thread.Value, error) {
-		return reference(heap.NewArray(t, lang.ArrayOf(kind), a.Int()))
+		return native.Reference(heap.NewArray(t, lang.ArrayOf(kind), a.Int()))
 	}
 }
 
@@ -63,7 +63,7 @@ func newObjectArray(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 			err = storeElement(array.Ref(), i, initial)
 		}
 	}
-	return reference(array, err)
+	return native.Reference(array, err)
 }
 
 // elementArgs reads an array of objects and an index in it.

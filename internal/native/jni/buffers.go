@@ -6,6 +6,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -31,9 +32,9 @@ func directBuffer(t *thread.Thread, at raw.Address, capacity int64) (thread.Valu
 	const class = "java/nio/DirectByteBuffer"
 	address := thread.Long(at)
 	if lang.Feature < 21 {
-		return reference(load.New(t, class, "(JI)V", address, thread.Int(int32(capacity))))
+		return native.Reference(load.New(t, class, "(JI)V", address, thread.Int(int32(capacity))))
 	}
-	return reference(load.New(t, class, "(JJ)V", address, thread.Long(capacity)))
+	return native.Reference(load.New(t, class, "(JJ)V", address, thread.Long(capacity)))
 }
 
 func isDirectBuffer(r object.Ref) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -143,6 +144,6 @@ func newObject(f form) thread.Func {
 		if err == nil {
 			_, err = f.callInstance(t, a, instance.Handle(), false)
 		}
-		return reference(instance.Handle(), err)
+		return native.Reference(instance.Handle(), err)
 	}
 }

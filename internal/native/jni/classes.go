@@ -43,7 +43,7 @@ func findClass(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if err != nil {
 		return thread.Void, err
 	}
-	return reference(t.Handle(c.Mirror.Ref()), load.Initialize(t, c))
+	return native.Reference(t.Handle(c.Mirror.Ref()), load.Initialize(t, c))
 }
 
 // contextLoader returns the loader in which FindClass searches: that of the native method's class, that of the class
@@ -122,7 +122,7 @@ func allocObject(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if err != nil {
 		return thread.Void, err
 	}
-	return reference(load.Instantiate(t, c))
+	return native.Reference(load.Instantiate(t, c))
 }
 
 // nativeMethod is C's JNINativeMethod.

@@ -5,6 +5,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/native/jvm"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
@@ -40,7 +41,7 @@ func toReflectedMethod(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if m == nil {
 		return thread.Void, errNull
 	}
-	return reference(jvm.NewExecutable(t, m))
+	return native.Reference(jvm.NewExecutable(t, m))
 }
 
 func toReflectedField(t *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -48,5 +49,5 @@ func toReflectedField(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if f == nil {
 		return thread.Void, errNull
 	}
-	return reference(jvm.NewField(t, f))
+	return native.Reference(jvm.NewField(t, f))
 }

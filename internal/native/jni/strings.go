@@ -29,7 +29,7 @@ func newString(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if length < 0 {
 		return thread.Void, throw.NegativeArraySize.Newf("%d", length)
 	}
-	return reference(lang.NewStringOf(t, raw.Slice[uint16](units, length)))
+	return native.Reference(lang.NewStringOf(t, raw.Slice[uint16](units, length)))
 }
 
 func newStringUTF(t *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -37,7 +37,7 @@ func newStringUTF(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if text == 0 {
 		return thread.Void, nil
 	}
-	return reference(lang.NewString(t, raw.CString(text)))
+	return native.Reference(lang.NewString(t, raw.CString(text)))
 }
 
 func getStringLength(_ *thread.Thread, a *thread.Args) (thread.Value, error) {

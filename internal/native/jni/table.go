@@ -10,7 +10,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/engine"
 	"github.com/kopi-jvm/kopi/internal/lang"
-	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
@@ -130,14 +129,6 @@ func status(err error) (thread.Value, error) {
 		return thread.Int(statusError), err
 	}
 	return thread.Int(statusOK), nil
-}
-
-// reference is the result of a function that returns an object.
-func reference(h handle.Handle, err error) (thread.Value, error) {
-	if err != nil {
-		return thread.Void, err
-	}
-	return thread.Object(h), nil
 }
 
 var errNull = throw.NullPointer.Bare()

@@ -8,6 +8,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -163,5 +164,5 @@ func allocateArray(t *thread.Thread, c *meta.Class, lengths []int) (_ thread.Val
 			return thread.Void, err
 		}
 	}
-	return reference(heap.NewMultiArray(t, c, lengths))
+	return native.Reference(heap.NewMultiArray(t, c, lengths))
 }

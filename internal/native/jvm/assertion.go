@@ -11,6 +11,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -53,7 +54,7 @@ func assertionStatusDirectives(t *thread.Thread, _ *thread.Args) (thread.Value, 
 	b.setDirectives(false, &directivesClasses, &directivesClassEnabled)
 	b.setDirectives(true, &directivesPackages, &directivesPackageEnabled)
 	b.setBool(&directivesDefault, config.Options.UserAssertions)
-	return reference(b.done())
+	return native.Reference(b.done())
 }
 
 func (b *builder) setDirectives(ofPackages bool, namesField, enabledField *lang.Field) {

@@ -9,6 +9,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -107,7 +108,7 @@ func box(t *thread.Thread, kind classfile.Kind, v thread.Value) (thread.Value, e
 			return thread.Void, err
 		}
 	}
-	return reference(lang.Box(t, kind, v))
+	return native.Reference(lang.Box(t, kind, v))
 }
 
 func typeMismatch() error { return throw.IllegalArgument.New("argument type mismatch") }

@@ -5,6 +5,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -38,7 +39,7 @@ func classTest(test func(*meta.Class) bool) thread.Func {
 
 func classAttribute(name string) thread.Func {
 	return onClassFile(func(t *thread.Thread, c *meta.Class) (thread.Value, error) {
-		return reference(attributeBytes(t, c.Pool, c.Pool.Attributes, name))
+		return native.Reference(attributeBytes(t, c.Pool, c.Pool.Attributes, name))
 	})
 }
 
@@ -49,7 +50,7 @@ func initClassName(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 	if err == nil {
 		lang.MirrorName.Set(c.Mirror.Ref(), name.Ref())
 	}
-	return reference(name, err)
+	return native.Reference(name, err)
 }
 
 func classInterfaces(t *thread.Thread, c *meta.Class) (thread.Value, error) {
@@ -57,7 +58,7 @@ func classInterfaces(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 	if c.IsArray() {
 		interfaces = []*meta.Class{lang.Classes.Cloneable, lang.Classes.Serializable}
 	}
-	return reference(lang.NewClassArray(t, interfaces))
+	return native.Reference(lang.NewClassArray(t, interfaces))
 }
 
 func classModifiers(_ *thread.Thread, c *meta.Class) (thread.Value, error) {
@@ -84,7 +85,7 @@ func classSigners(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 	if signers.IsNull() {
 		return thread.Void, nil
 	}
-	return reference(heap.Clone(t, signers))
+	return native.Reference(heap.Clone(t, signers))
 }
 
 func setClassSigners(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -99,5 +100,5 @@ func protectionDomain(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 }
 
 func classSignature(t *thread.Thread, c *meta.Class) (thread.Value, error) {
-	return reference(optionalString(t, c.Pool.Signature(c.Pool.Attributes)))
+	return native.Reference(optionalString(t, c.Pool.Signature(c.Pool.Attributes)))
 }

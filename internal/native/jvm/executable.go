@@ -9,6 +9,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -138,13 +139,13 @@ func declaredExecutables(kind *executableFields) thread.Func {
 				methods = append(methods, m)
 			}
 		}
-		return reference(buildArray(t, kind.class, methods, (*builder).fillExecutable))
+		return native.Reference(buildArray(t, kind.class, methods, (*builder).fillExecutable))
 	}
 }
 
 func methodTypeAnnotations(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	m := MethodOf(a.Handle().Ref())
-	return reference(attributeBytes(t, m.Pool, m.Info.Attributes, typeAnnotations))
+	return native.Reference(attributeBytes(t, m.Pool, m.Info.Attributes, typeAnnotations))
 }
 
 func methodParameters(t *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -155,7 +156,7 @@ func methodParameters(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 		return thread.Void, nil
 	}
 	index := 0
-	return reference(buildArray(t, parameterClass, parameters, func(b *builder, p classfile.Parameter) {
+	return native.Reference(buildArray(t, parameterClass, parameters, func(b *builder, p classfile.Parameter) {
 		if p.Name != 0 {
 			b.err = checkConstant(&m.Pool.File, int(p.Name), classfile.TagUtf8)
 			b.setName(&parameterName, m.Pool.Utf8(p.Name))

@@ -7,6 +7,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -69,7 +70,7 @@ func declaredFields(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 			fields = append(fields, f)
 		}
 	}
-	return reference(buildArray(t, fieldClass, fields, (*builder).fillField))
+	return native.Reference(buildArray(t, fieldClass, fields, (*builder).fillField))
 }
 
 // linkDeclaring links a class before its members are shown, so that one that doesn't verify shows none.
@@ -82,7 +83,7 @@ func linkDeclaring(t *thread.Thread, c *meta.Class) error {
 
 func fieldTypeAnnotations(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	f := FieldOf(a.Handle().Ref())
-	return reference(attributeBytes(t, f.Class.Pool, f.Info().Attributes, typeAnnotations))
+	return native.Reference(attributeBytes(t, f.Class.Pool, f.Info().Attributes, typeAnnotations))
 }
 
 func recordComponents(t *thread.Thread, c *meta.Class) (thread.Value, error) {
@@ -91,7 +92,7 @@ func recordComponents(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 	if !ok {
 		return thread.Void, nil
 	}
-	return reference(buildArray(t, componentClass, components, func(b *builder, component classfile.RecordComponent) {
+	return native.Reference(buildArray(t, componentClass, components, func(b *builder, component classfile.RecordComponent) {
 		name, descriptor := pool.Utf8(component.Name), pool.Utf8(component.Descriptor)
 		b.set(&componentHolder, c.Mirror)
 		b.setName(&componentName, name)

@@ -12,6 +12,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -154,11 +155,11 @@ func addReadsModule(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 }
 
 func systemPackage(t *thread.Thread, a *thread.Args) (thread.Value, error) {
-	return reference(optionalString(t, load.BootPackages()[internalName(a.Handle().Ref())]))
+	return native.Reference(optionalString(t, load.BootPackages()[internalName(a.Handle().Ref())]))
 }
 
 func systemPackages(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
 	packages := load.BootPackages()
 	delete(packages, "") // the unnamed package is not one of them
-	return reference(lang.NewStringArray(t, slices.Sorted(maps.Keys(packages))))
+	return native.Reference(lang.NewStringArray(t, slices.Sorted(maps.Keys(packages))))
 }

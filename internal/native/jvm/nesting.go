@@ -6,6 +6,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -46,7 +47,7 @@ func declaredClasses(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 			return thread.Void, err
 		}
 	}
-	return reference(lang.NewClassArray(t, members))
+	return native.Reference(lang.NewClassArray(t, members))
 }
 
 func declaringClass(t *thread.Thread, c *meta.Class) (thread.Value, error) {
@@ -96,7 +97,7 @@ func simpleBinaryName(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 	if err != nil || entry.Name == 0 {
 		return thread.Void, err
 	}
-	return reference(lang.NewString(t, c.Pool.Utf8(entry.Name)))
+	return native.Reference(lang.NewString(t, c.Pool.Utf8(entry.Name)))
 }
 
 func enclosingMethodInfo(t *thread.Thread, c *meta.Class) (thread.Value, error) {
@@ -114,7 +115,7 @@ func enclosingMethodInfo(t *thread.Thread, c *meta.Class) (thread.Value, error) 
 	if err == nil {
 		info.Ref().SetElement(0, outer.Mirror.Ref())
 	}
-	return reference(info, err)
+	return native.Reference(info, err)
 }
 
 func nestHost(t *thread.Thread, c *meta.Class) (thread.Value, error) {
@@ -143,7 +144,7 @@ func nestMembers(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 			members = append(members, member)
 		}
 	}
-	return reference(lang.NewClassArray(t, members))
+	return native.Reference(lang.NewClassArray(t, members))
 }
 
 func permittedSubclasses(t *thread.Thread, c *meta.Class) (thread.Value, error) {
@@ -155,7 +156,7 @@ func permittedSubclasses(t *thread.Thread, c *meta.Class) (thread.Value, error) 
 	if err != nil {
 		return thread.Void, err
 	}
-	return reference(lang.NewClassArray(t, permitted))
+	return native.Reference(lang.NewClassArray(t, permitted))
 }
 
 // resolvable resolves Class constants, and leaves out array classes and those that fail. Only a VirtualMachineError stops it.

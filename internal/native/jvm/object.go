@@ -6,6 +6,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -29,7 +30,7 @@ func clone(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if err == nil && c.Is(meta.Finalizable) {
 		err = load.RegisterFinalizer(t, twin)
 	}
-	return reference(twin, err)
+	return native.Reference(twin, err)
 }
 
 func internString(t *thread.Thread, a *thread.Args) (thread.Value, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -23,7 +24,7 @@ var poolHolder = lang.Field{Class: poolClass, Name: "constantPoolOop"}
 func classConstantPool(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 	b := build(t, poolClass)
 	b.set(&poolHolder, c.Mirror)
-	return reference(b.done())
+	return native.Reference(b.done())
 }
 
 // readPool reads the two arguments that all of a ConstantPool's natives start with: itself, and its holder.
@@ -78,16 +79,16 @@ func bits64At(_ *thread.Thread, pool *meta.Pool, index uint16) (thread.Value, er
 }
 
 func stringAt(t *thread.Thread, pool *meta.Pool, index uint16) (thread.Value, error) {
-	return reference(load.ResolveString(t, pool, index))
+	return native.Reference(load.ResolveString(t, pool, index))
 }
 
 func utf8At(t *thread.Thread, pool *meta.Pool, index uint16) (thread.Value, error) {
-	return reference(lang.NewString(t, pool.Utf8(index)))
+	return native.Reference(lang.NewString(t, pool.Utf8(index)))
 }
 
 func memberInfoAt(t *thread.Thread, pool *meta.Pool, index uint16) (thread.Value, error) {
 	class, name, descriptor := pool.Member(index)
-	return reference(lang.NewStringArray(t, []string{pool.ClassName(class), name, descriptor}))
+	return native.Reference(lang.NewStringArray(t, []string{pool.ClassName(class), name, descriptor}))
 }
 
 func classIndexAt(_ *thread.Thread, pool *meta.Pool, index uint16) (thread.Value, error) {
@@ -100,7 +101,7 @@ func nameAndTypeIndexAt(_ *thread.Thread, pool *meta.Pool, index uint16) (thread
 
 func nameAndTypeAt(t *thread.Thread, pool *meta.Pool, index uint16) (thread.Value, error) {
 	name, descriptor := pool.NameAndType(index)
-	return reference(lang.NewStringArray(t, []string{name, descriptor}))
+	return native.Reference(lang.NewStringArray(t, []string{name, descriptor}))
 }
 
 // loading says whether reading a constant may load its class. If not, one whose class is absent gives null.
@@ -139,7 +140,7 @@ func (l loading) fieldAt() thread.Func {
 			return thread.Void, err
 		}
 		if f := link.LookupField(c, name, descriptor); f != nil && !f.Injected {
-			return reference(NewField(t, f))
+			return native.Reference(NewField(t, f))
 		}
 		return thread.Void, runtimeException.New("Unable to look up field in target class")
 	}, classfile.TagFieldref)
@@ -153,7 +154,7 @@ func (l loading) methodAt() thread.Func {
 			return thread.Void, err
 		}
 		if m := c.DeclaredMethod(name, descriptor); m != nil {
-			return reference(NewExecutable(t, m))
+			return native.Reference(NewExecutable(t, m))
 		}
 		return thread.Void, runtimeException.New("Unable to look up method in target class")
 	}, classfile.TagMethodref, classfile.TagInterfaceMethodref)

@@ -10,6 +10,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -57,13 +58,13 @@ func stackAccessControlContext(t *thread.Thread, _ *thread.Args) (thread.Value, 
 			if err != nil {
 				return handle.Null, err
 			}
-			return lang.NewArrayOf(t, array, domains, func(h handle.Handle) (handle.Handle, error) { return h, nil })
+			return lang.NewArrayFrom(t, array, domains)
 		})
 	}
 	b.set(&contextPrivileged, context)
 	b.setBool(&contextIsPrivileged, privileged)
 	b.setBool(&contextIsAuthorized, true)
-	return reference(b.done())
+	return native.Reference(b.done())
 }
 
 func inheritedAccessControlContext(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
@@ -77,7 +78,7 @@ func classContext(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
 			classes = append(classes, m.Class)
 		}
 	}
-	return reference(lang.NewClassArray(t, classes))
+	return native.Reference(lang.NewClassArray(t, classes))
 }
 
 func latestUserDefinedLoader(t *thread.Thread, _ *thread.Args) (thread.Value, error) {

@@ -9,7 +9,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/lang"
-	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
@@ -120,14 +119,6 @@ func Table() native.Table {
 			export("JVM_EnsureMaterializedForStackWalk_func", ensureMaterialized),
 		},
 	}
-}
-
-// reference makes an object the result of a native.
-func reference(h handle.Handle, err error) (thread.Value, error) {
-	if err != nil {
-		return thread.Void, err
-	}
-	return thread.Object(h), nil
 }
 
 // mirror makes a class, which may be nil, the result of a native.

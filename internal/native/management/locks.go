@@ -9,6 +9,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/native/threads"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
@@ -133,5 +134,5 @@ func deadlocks(t *thread.Thread, monitorsOnly bool) (thread.Value, error) {
 	if stuck == nil {
 		return thread.Void, nil
 	}
-	return result(newHandleArray(t, lang.Classes.Thread.Name, stuck))
+	return native.Reference(newHandleArray(t, lang.Classes.Thread.Name, stuck))
 }

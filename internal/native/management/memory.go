@@ -16,6 +16,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -216,7 +217,7 @@ func getMemoryPools(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 		}
 		pools = m.pools
 	}
-	return result(newArray(t, beans+"MemoryPoolMXBean", pools, func(p *pool) (handle.Handle, error) { return p.object(t) }))
+	return native.Reference(newArray(t, beans+"MemoryPoolMXBean", pools, func(p *pool) (handle.Handle, error) { return p.object(t) }))
 }
 
 // getMemoryManagers returns the managers of a pool, or all.
@@ -229,7 +230,7 @@ func getMemoryManagers(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 		}
 		managers = slices.DeleteFunc(slices.Clone(managers), func(m *manager) bool { return !slices.Contains(m.pools, p) })
 	}
-	return result(newArray(t, beans+"MemoryManagerMXBean", managers, func(m *manager) (handle.Handle, error) { return m.object(t) }))
+	return native.Reference(newArray(t, beans+"MemoryManagerMXBean", managers, func(m *manager) (handle.Handle, error) { return m.object(t) }))
 }
 
 func newUsage(t *thread.Thread, u gc.Usage) (handle.Handle, error) {
@@ -241,7 +242,7 @@ func getPoolUsage(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if err != nil {
 		return thread.Void, err
 	}
-	return result(newUsage(t, p.lockedState().Usage))
+	return native.Reference(newUsage(t, p.lockedState().Usage))
 }
 
 func getPeakPoolUsage(t *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -249,7 +250,7 @@ func getPeakPoolUsage(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if err != nil {
 		return thread.Void, err
 	}
-	return result(newUsage(t, p.lockedState().Peak))
+	return native.Reference(newUsage(t, p.lockedState().Peak))
 }
 
 func getPoolCollectionUsage(t *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -257,11 +258,11 @@ func getPoolCollectionUsage(t *thread.Thread, a *thread.Args) (thread.Value, err
 	if err != nil || !p.inHeap() {
 		return thread.Void, err
 	}
-	return result(newUsage(t, p.lockedState().AfterCollection))
+	return native.Reference(newUsage(t, p.lockedState().AfterCollection))
 }
 
 func getMemoryUsage(t *thread.Thread, a *thread.Args) (thread.Value, error) {
-	return result(newUsage(t, totalUsage(a.Bool())))
+	return native.Reference(newUsage(t, totalUsage(a.Bool())))
 }
 
 // totalUsage sums up the pools of the heap, or the others.

@@ -11,6 +11,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -36,7 +37,7 @@ const writeable = "ShowCodeDetailsInExceptionMessages"
 var written atomic.Bool
 
 func getOptionNames(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
-	return result(lang.NewStringArray(t, flags.Names()))
+	return native.Reference(lang.NewStringArray(t, flags.Names()))
 }
 
 // getOptions describes the named flags, or all. An unknown name leaves its entry empty.

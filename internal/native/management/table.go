@@ -100,7 +100,7 @@ func dumpHeap(*thread.Thread, *thread.Args) (thread.Value, error) {
 
 // getCommands lists the operations of the DiagnosticCommand bean, of which there are none.
 func getCommands(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
-	return result(lang.NewStringArray(t, nil))
+	return native.Reference(lang.NewStringArray(t, nil))
 }
 
 func unknownCommand(*thread.Thread, *thread.Args) (thread.Value, error) {
@@ -111,8 +111,6 @@ func unknownCommand(*thread.Thread, *thread.Args) (thread.Value, error) {
 func setCommandNotifications(*thread.Thread, *thread.Args) (thread.Value, error) {
 	return thread.Void, nil
 }
-
-func result(h handle.Handle, err error) (thread.Value, error) { return thread.Object(h), err }
 
 // newArray makes an array of a class of the bootstrap loader, with an element for each item.
 func newArray[T any](t *thread.Thread, class string, items []T, element func(T) (handle.Handle, error)) (handle.Handle, error) {

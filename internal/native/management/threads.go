@@ -11,6 +11,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/native/threads"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
@@ -258,5 +259,5 @@ func dumpThreads(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if ids.IsNull() {
 		infos = slices.DeleteFunc(infos, func(info *threadInfo) bool { return info == nil })
 	}
-	return result(newArray(t, threadInfoClass, infos, func(info *threadInfo) (handle.Handle, error) { return info.object(t) }))
+	return native.Reference(newArray(t, threadInfoClass, infos, func(info *threadInfo) (handle.Handle, error) { return info.object(t) }))
 }

@@ -21,7 +21,7 @@ func Table() native.Table {
 			{Name: "JVM_GetTemporaryDirectory", Caller: thread.FromEnv, Func: temporaryDirectory},
 		},
 		Builtins: []native.Builtin{
-			{Class: unsafe, Name: "registerNatives", Func: nothing},
+			{Class: unsafe, Name: "registerNatives", Func: native.Nothing},
 			{Class: unsafe, Name: "allocateInstance", Func: onClass(allocateInstance)},
 			{Class: unsafe, Name: "shouldBeInitialized0", Func: onClass(shouldBeInitialized)},
 			{Class: unsafe, Name: "ensureClassInitialized0", Func: onClass(ensureInitialized)},
@@ -43,23 +43,21 @@ func Table() native.Table {
 			{Class: unsafe, Name: "writebackPreSync0", Func: writeback},
 			{Class: unsafe, Name: "writebackPostSync0", Func: writeback},
 
-			{Class: perf, Name: "registerNatives", Func: nothing},
+			{Class: perf, Name: "registerNatives", Func: native.Nothing},
 			{Class: perf, Name: "attach", Func: attach},
 			{Class: perf, Name: "attach0", Func: attach},
-			{Class: perf, Name: "detach", Func: nothing},
+			{Class: perf, Name: "detach", Func: native.Nothing},
 			{Class: perf, Name: "createLong", Func: createLong},
 			{Class: perf, Name: "createByteArray", Func: createByteArray},
 			{Class: perf, Name: "highResCounter", Func: highResCounter},
 			{Class: perf, Name: "highResFrequency", Func: highResFrequency},
 
-			{Class: scoped, Name: "registerNatives", Func: nothing},
+			{Class: scoped, Name: "registerNatives", Func: native.Nothing},
 			{Class: scoped, Name: "closeScope0", Func: closeScope},
 
-			{Class: vector, Name: "registerNatives", Func: nothing},
+			{Class: vector, Name: "registerNatives", Func: native.Nothing},
 			{Class: vector, Name: "getMaxLaneCount", Func: maxLaneCount},
 			{Class: vector, Name: "getCPUFeatures", Func: vectorFeatures},
 		},
 	}
 }
-
-func nothing(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Void, nil }

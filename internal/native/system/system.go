@@ -39,7 +39,7 @@ func Table() native.Table {
 		plain("JVM_MaxObjectInspectionAge", long(millisSinceFullCollection)),
 		plain("JVM_GC", collect),
 
-		plain("JVM_BeforeHalt", nothing), // no part of the VM has output to finish
+		plain("JVM_BeforeHalt", native.Nothing), // no part of the VM has output to finish
 		plain("JVM_Halt", halt),
 
 		plain("JVM_ActiveProcessorCount", activeProcessorCount),
@@ -54,27 +54,24 @@ func Table() native.Table {
 		env("JVM_ReferenceRefersTo", refersTo),
 		env("JVM_PhantomReferenceRefersTo", refersTo),
 		env("JVM_ReferenceClear", clearReference),
-		env("JVM_ReportFinalizationComplete", nothing), // only feeds statistics
+		env("JVM_ReportFinalizationComplete", native.Nothing), // only feeds statistics
 
 		// There is no shared archive, and none is being made.
-		env("JVM_IsSharingEnabled", nothing),
-		env("JVM_IsCDSDumpingEnabled", nothing),
-		env("JVM_IsDumpingClassList", nothing),
-		plain("JVM_GetCDSConfigStatus", nothing),
-		plain("JVM_GetRandomSeedForDumping", nothing),
-		env("JVM_InitializeFromArchive", nothing),
-		env("JVM_NeedsClassInitBarrierForCDS", nothing),
-		env("JVM_LogLambdaFormInvoker", nothing),
-		env("JVM_RegisterLambdaProxyClassForArchiving", nothing),
-		env("JVM_LookupLambdaProxyClassFromArchive", nothing),
+		env("JVM_IsSharingEnabled", native.Nothing),
+		env("JVM_IsCDSDumpingEnabled", native.Nothing),
+		env("JVM_IsDumpingClassList", native.Nothing),
+		plain("JVM_GetCDSConfigStatus", native.Nothing),
+		plain("JVM_GetRandomSeedForDumping", native.Nothing),
+		env("JVM_InitializeFromArchive", native.Nothing),
+		env("JVM_NeedsClassInitBarrierForCDS", native.Nothing),
+		env("JVM_LogLambdaFormInvoker", native.Nothing),
+		env("JVM_RegisterLambdaProxyClassForArchiving", native.Nothing),
+		env("JVM_LookupLambdaProxyClassFromArchive", native.Nothing),
 		env("JVM_DefineArchivedModules", noArchive),
 		env("JVM_DumpClassListToFile", noArchive),
 		env("JVM_DumpDynamicArchive", noArchive),
 	}}
 }
-
-// nothing is a function that has no work to do, or whose answer is false, zero or null.
-func nothing(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Void, nil }
 
 func long[T int64 | uint64](get func() T) thread.Func {
 	return func(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Long(get()), nil }

@@ -4,7 +4,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/lang"
-	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/native"
@@ -44,16 +43,16 @@ func Table() native.Table {
 			env("JVM_MonitorNotify", monitorNotify(false)),
 			env("JVM_MonitorNotifyAll", monitorNotify(true)),
 			{Name: "JVM_IsContinuationsSupported", Caller: thread.FromC, Func: continuationsSupported},
-			env("JVM_RegisterContinuationMethods", nothing),
+			env("JVM_RegisterContinuationMethods", native.Nothing),
 			env("JVM_TakeVirtualThreadListToUnblock", takeUnblocked),
 			// These only tell debuggers and recorders.
-			env("JVM_VirtualThreadPinnedEvent", nothing),
-			env("JVM_VirtualThreadStart", nothing),
-			env("JVM_VirtualThreadEnd", nothing),
-			env("JVM_VirtualThreadMount", nothing),
-			env("JVM_VirtualThreadUnmount", nothing),
-			env("JVM_VirtualThreadHideFrames", nothing),
-			env("JVM_VirtualThreadDisableSuspend", nothing),
+			env("JVM_VirtualThreadPinnedEvent", native.Nothing),
+			env("JVM_VirtualThreadStart", native.Nothing),
+			env("JVM_VirtualThreadEnd", native.Nothing),
+			env("JVM_VirtualThreadMount", native.Nothing),
+			env("JVM_VirtualThreadUnmount", native.Nothing),
+			env("JVM_VirtualThreadHideFrames", native.Nothing),
+			env("JVM_VirtualThreadDisableSuspend", native.Nothing),
 		},
 		Builtins: []native.Builtin{
 			{Class: objectClass, Name: "wait", Descriptor: "(J)V", Func: monitorWait},
@@ -67,8 +66,6 @@ func Table() native.Table {
 		},
 	}
 }
-
-func nothing(*thread.Thread, *thread.Args) (thread.Value, error) { return thread.Void, nil }
 
 func startThread(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	return thread.Void, start(t, a.Handle(), callRun)
@@ -111,7 +108,7 @@ func getAllThreads(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
 	if err != nil {
 		return thread.Void, err
 	}
-	array, err := lang.NewArrayOf(t, class, Alive(t), func(h handle.Handle) (handle.Handle, error) { return h, nil })
+	array, err := lang.NewArrayFrom(t, class, Alive(t))
 	return thread.Object(array), err
 }
 
