@@ -137,9 +137,7 @@ func (r *resolver) staticArguments(indexes []uint16) (handle.Handle, error) {
 func asError(t *thread.Thread, err error) error {
 	exception := t.Catch(err)
 	if !lang.IsInstance(exception.Ref(), lang.Classes.Error) {
-		if exception, err = load.New(t, string(throw.BootstrapMethod), "(Ljava/lang/Throwable;)V", thread.Object(exception)); err != nil {
-			return err
-		}
+		return load.ThrowWrapped(t, throw.BootstrapMethod, exception)
 	}
 	return t.Throw(exception.Ref())
 }

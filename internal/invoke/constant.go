@@ -39,13 +39,13 @@ func (r *resolver) constant(index uint16) (handle.Handle, error) {
 	t, pool := r.t, r.pool
 	switch pool.Tag(index) {
 	case classfile.TagInteger:
-		return box(t, classfile.Int, uint64(pool.Bits32(index)))
+		return load.Box(t, classfile.Int, thread.Int(pool.Bits32(index)))
 	case classfile.TagFloat:
-		return box(t, classfile.Float, uint64(pool.Bits32(index)))
+		return load.Box(t, classfile.Float, thread.Int(pool.Bits32(index)))
 	case classfile.TagLong:
-		return box(t, classfile.Long, pool.Bits64(index))
+		return load.Box(t, classfile.Long, thread.Long(pool.Bits64(index)))
 	case classfile.TagDouble:
-		return box(t, classfile.Double, pool.Bits64(index))
+		return load.Box(t, classfile.Double, thread.Long(pool.Bits64(index)))
 	case classfile.TagString:
 		return load.ResolveString(t, pool, index)
 	case classfile.TagClass:
@@ -60,13 +60,6 @@ func (r *resolver) constant(index uint16) (handle.Handle, error) {
 	default:
 		return handle.Null, throw.Internal.Newf("constant %d of %s is not loadable", index, pool.Class)
 	}
-}
-
-func box(t *thread.Thread, kind classfile.Kind, bits uint64) (handle.Handle, error) {
-	if err := load.Initialize(t, lang.Boxes[kind]); err != nil {
-		return handle.Null, err
-	}
-	return lang.Box(t, kind, lang.ValueOf(kind, bits))
 }
 
 // once gives every resolution of a constant the outcome of the first that ends (JVMS 5.4.3).

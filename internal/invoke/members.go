@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/invoke/member"
 	"github.com/kopi-jvm/kopi/internal/lang"
@@ -111,7 +112,7 @@ func staticFieldBase(t *thread.Thread, name handle.Handle, _ *thread.Args) (thre
 
 // memberInfo returns a MemberName's index and target, for the library's assertions.
 func memberInfo(t *thread.Thread, name handle.Handle, _ *thread.Args) (thread.Value, error) {
-	index, err := box(t, classfile.Long, uint64(member.Index.Long(name.Ref())))
+	index, err := load.Box(t, classfile.Long, thread.Long(member.Index.Long(name.Ref())))
 	if err != nil {
 		return thread.Void, err
 	}

@@ -91,9 +91,9 @@ func NestHost(t *thread.Thread, c *meta.Class) (*meta.Class, error) {
 		claimed, err := ResolveClass(t, c.Pool, c.Pool.NestHost())
 		var why string
 		if err != nil {
-			exception := t.Catch(err).Ref()
-			if IsA(exception, "java/lang/VirtualMachineError") {
-				return nil, t.Throw(exception)
+			exception, err := Excuse(t, err)
+			if err != nil {
+				return nil, err
 			}
 			why = fmt.Sprintf("Nest host resolution of %s with host %s failed: %s", c, c.Pool.ClassName(c.Pool.NestHost()), lang.Describe(exception))
 		} else if why = nestRefusal(claimed, c); why != "" {

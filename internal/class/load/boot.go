@@ -189,6 +189,16 @@ func New(t *thread.Thread, class, descriptor string, args ...thread.Value) (hand
 	return Construct(t, m, args...)
 }
 
+// Box is lang.Box for a wrapper class that may not be initialized yet.
+func Box(t *thread.Thread, kind classfile.Kind, v thread.Value) (handle.Handle, error) {
+	if c := lang.Boxes[kind]; c != nil {
+		if err := Initialize(t, c); err != nil {
+			return handle.Null, err
+		}
+	}
+	return lang.Box(t, kind, v)
+}
+
 // Construct makes an instance of a constructor's class, and runs the constructor.
 func Construct(t *thread.Thread, constructor *meta.Method, args ...thread.Value) (handle.Handle, error) {
 	h, err := Instantiate(t, constructor.Class)

@@ -127,8 +127,11 @@ func (l *Loader) trusted() bool {
 	return !config.VerifyRemote
 }
 
+// NewestMajor returns the newest major version of class files that the JDK knows.
+func NewestMajor() uint16 { return uint16(lang.Feature + classfile.Java1 - 1) }
+
 func parseOptions(name string, trusted bool) classfile.Options {
-	return classfile.Options{Trusted: trusted, MaxMajor: uint16(lang.Feature + classfile.Java1 - 1), Preview: config.Preview, Name: name}
+	return classfile.Options{Trusted: trusted, MaxMajor: NewestMajor(), Preview: config.Preview, Name: name}
 }
 
 func (l *Loader) parse(parser *classfile.Parser, d *Definition) (classfile.File, error) {

@@ -160,10 +160,7 @@ func recordFailure(t *thread.Thread, c *meta.Class, exception handle.Handle) err
 		meta.Attached(d, failureKey{c}, func() handle.Handle { return d.Roots.New(summary.Ref()) })
 	}
 	if !lang.IsInstance(exception.Ref(), lang.Classes.Error) && t.Object != object.Null {
-		var err error
-		if exception, err = New(t, string(throw.ExceptionInInitializer), "(Ljava/lang/Throwable;)V", thread.Object(exception)); err != nil {
-			return err
-		}
+		return ThrowWrapped(t, throw.ExceptionInInitializer, exception)
 	}
 	return t.Throw(exception.Ref())
 }

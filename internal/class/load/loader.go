@@ -204,12 +204,6 @@ func (l *Loader) Find(t *thread.Thread, name string) (*meta.Class, error) {
 	return nil, err
 }
 
-// IsA reports whether an exception is an instance of a class of the bootstrap loader.
-func IsA(exception object.Ref, class throw.Class) bool {
-	c := Boot.Loaded(string(class))
-	return c != nil && lang.IsInstance(exception, c)
-}
-
 // FindType is Find for a field descriptor or a return type.
 func (l *Loader) FindType(t *thread.Thread, descriptor string) (*meta.Class, error) {
 	switch descriptor[0] {

@@ -74,7 +74,7 @@ func arrayElement(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if err != nil {
 		return thread.Void, err
 	}
-	return box(t, kind, v)
+	return native.Reference(load.Box(t, kind, v))
 }
 
 func primitiveArrayElement(t *thread.Thread, a *thread.Args) (thread.Value, error) {

@@ -43,7 +43,7 @@ func invokeMethod(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if err != nil {
 		return thread.Void, targetFailed(t, err)
 	}
-	return box(t, m.Result(), result)
+	return native.Reference(load.Box(t, m.Result(), result))
 }
 
 func newInstance(t *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -94,21 +94,7 @@ func appendArguments(t *thread.Thread, args []thread.Value, types, array object.
 
 // targetFailed wraps what a reflective call has thrown in an InvocationTargetException.
 func targetFailed(t *thread.Thread, err error) error {
-	wrapper, err := load.New(t, string(throw.InvocationTarget), "(Ljava/lang/Throwable;)V", thread.Object(t.Catch(err)))
-	if err != nil {
-		return err
-	}
-	return t.Throw(wrapper.Ref())
-}
-
-// box is lang.Box for a wrapper class that may not be initialized yet.
-func box(t *thread.Thread, kind classfile.Kind, v thread.Value) (thread.Value, error) {
-	if c := lang.Boxes[kind]; c != nil {
-		if err := load.Initialize(t, c); err != nil {
-			return thread.Void, err
-		}
-	}
-	return native.Reference(lang.Box(t, kind, v))
+	return load.ThrowWrapped(t, throw.InvocationTarget, t.Catch(err))
 }
 
 func typeMismatch() error { return throw.IllegalArgument.New("argument type mismatch") }

@@ -1,7 +1,7 @@
 package jvm
 
 import (
-	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/lang"
@@ -75,7 +75,7 @@ func classAccessFlags(_ *thread.Thread, c *meta.Class) (thread.Value, error) {
 func classFileVersion(_ *thread.Thread, c *meta.Class) (thread.Value, error) {
 	pool := c.Bottom().Pool
 	if pool == nil {
-		return thread.Int(lang.Feature + classfile.Java1 - 1), nil
+		return thread.Int(load.NewestMajor()), nil
 	}
 	return thread.Int(uint32(pool.Minor)<<16 | uint32(pool.Major)), nil
 }
@@ -96,7 +96,7 @@ func setClassSigners(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 }
 
 func protectionDomain(t *thread.Thread, c *meta.Class) (thread.Value, error) {
-	return thread.Object(t.Handle(lang.MirrorProtectionDomain.Get(c.Mirror.Ref()))), nil
+	return thread.Object(load.ProtectionDomain(t, c)), nil
 }
 
 func classSignature(t *thread.Thread, c *meta.Class) (thread.Value, error) {

@@ -164,8 +164,8 @@ func resolvable(t *thread.Thread, pool *meta.Pool, indexes []uint16) ([]*meta.Cl
 	classes := make([]*meta.Class, 0, len(indexes))
 	for _, index := range indexes {
 		if c, err := load.ResolveClass(t, pool, index); err != nil {
-			if exception := t.Catch(err).Ref(); load.IsA(exception, "java/lang/VirtualMachineError") {
-				return nil, t.Throw(exception)
+			if _, err := load.Excuse(t, err); err != nil {
+				return nil, err
 			}
 		} else if !c.IsArray() {
 			classes = append(classes, c)

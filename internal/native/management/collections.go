@@ -167,7 +167,7 @@ func (m *manager) notify(t *thread.Thread, c collection) error {
 		args = append(args, thread.Object(array))
 	}
 	extras, err := lang.NewArrayOf(t, lang.Classes.ObjectArray, []int{c.Workers}, func(n int) (handle.Handle, error) {
-		return lang.Box(t, classfile.Int, thread.Int(n))
+		return load.Box(t, classfile.Int, thread.Int(n))
 	})
 	if err != nil {
 		return err
