@@ -10,7 +10,7 @@
 //
 // A process can start one VM, once. The goroutine that calls Start becomes Java's main thread: it stays locked to its
 // system thread, and only it may use the VM. System.exit ends the whole process, as does a main class that is missing
-// or has no main method.
+// or has no main method, or a Metaspace that is too small to boot in.
 package kopi
 
 import (

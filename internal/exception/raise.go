@@ -39,6 +39,9 @@ var reserve struct {
 	last                       handle.Handle
 }
 
+// TooEarly is the cause of a fatal error that is no fault of the VM: an exception was due before the library could make it.
+type TooEarly struct{ Exception *throw.Error }
+
 // Init prepares the errors that are made without running Java. Until then, raising one of them is fatal.
 func Init(t *thread.Thread) error {
 	defer t.Release(t.Mark())
@@ -108,7 +111,7 @@ func create(t *thread.Thread, e *throw.Error) (handle.Handle, error) {
 		return construct(t, e)
 	}
 	if c == nil {
-		thread.Fatal(t, e)
+		thread.Fatal(t, TooEarly{e})
 	}
 	if e == throw.ErrHeapFull {
 		return takeSpare(t), nil
@@ -147,7 +150,7 @@ func takeSpare(t *thread.Thread) handle.Handle {
 
 func construct(t *thread.Thread, e *throw.Error) (handle.Handle, error) {
 	if lang.Classes.String == nil || !lang.Classes.String.IsInitialized() {
-		thread.Fatal(t, e)
+		thread.Fatal(t, TooEarly{e})
 	}
 	cause := t.Handle(e.Cause.Ref())
 	if e.Class == throw.InvocationTarget { // it keeps its cause in a field of its own

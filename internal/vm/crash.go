@@ -20,6 +20,10 @@ var crashing atomic.Bool
 
 // crash reports a fault inside the VM, and ends the process without running anything more of the program.
 func crash(t *thread.Thread, cause any) {
+	if early, ok := cause.(exception.TooEarly); ok { // the options leave no room to boot
+		fmt.Println(initializationError(early.Exception.Error()))
+		os.Exit(1)
+	}
 	if crashing.Swap(true) {
 		// Another thread is writing its report, unless this fault is in the report itself.
 		time.Sleep(2 * time.Second)

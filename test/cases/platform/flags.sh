@@ -11,6 +11,7 @@ run() {
     try -XX:+UseG1Gc
     try -Xmx1gb
     try -d64
+    { "${JAVA[@]}" -Xshare:off -XX:MaxMetaspaceSize=1m -cp "$BUILT" Show || echo "exit $?"; } | grep -E '^(Error occurred|exit)'
 
     "${JAVA[@]}" -Xmx64m -XX:+PrintFlagsFinal -version | awk '$2 == "MaxHeapSize" || $2 == "DisableExplicitGC"'
     "${JAVA[@]}" -XX:+PrintFlagsFinal -version | awk '$2 == "MaxHeapSize" { print ($4 > 0), $6 }'
