@@ -51,8 +51,9 @@ func (m meter) readAll(t *thread.Thread, javaThreads []handle.Handle) []int64 {
 	figures := make([]int64, len(javaThreads))
 	read := func() {
 		for i, h := range javaThreads {
-			if figures[i] = unavailable; threads.Of(h.Ref()) != nil {
-				figures[i] = m.read(threads.Of(h.Ref()))
+			figures[i] = unavailable
+			if other := threads.Of(h.Ref()); other != nil { // asked once, since it may end at any time
+				figures[i] = m.read(other)
 			}
 		}
 	}
