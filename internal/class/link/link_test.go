@@ -262,3 +262,19 @@ func TestOverridingPastANarrowerMethod(t *testing.T) {
 		}
 	}
 }
+
+func TestVersionKeepsGenericRecordComponents(t *testing.T) {
+	record := func(signature string) *classfile.File {
+		c := classtest.New(classfile.Java17, "R", "java/lang/Record")
+		c.Attributes = append(c.Attributes, c.Attribute("Record", uint16(1), c.Utf8("a"), c.Utf8("Ljava/lang/Object;"),
+			uint16(1), c.Attribute("Signature", c.Utf8(signature))))
+		return c.Parse(t)
+	}
+	c := &meta.Class{Pool: &meta.Pool{File: *record("TT;")}}
+	if err := link.MatchVersion(c, record("TT;")); err != nil {
+		t.Errorf("the same signature: %v", err)
+	}
+	if link.MatchVersion(c, record("TX;")) == nil {
+		t.Error("another signature was accepted")
+	}
+}

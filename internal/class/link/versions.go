@@ -73,7 +73,7 @@ func fixedAttributes(f *classfile.File) []string {
 	}
 	components, isRecord := f.RecordComponents()
 	for _, component := range components {
-		words = append(words, f.Utf8(component.Name), f.Utf8(component.Descriptor))
+		words = append(words, f.Utf8(component.Name), f.Utf8(component.Descriptor), f.Signature(component.Attributes))
 	}
 	if isRecord {
 		words = append(words, ";")
