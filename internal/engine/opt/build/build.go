@@ -263,12 +263,25 @@ func (b *builder) join(inputs []ir.Value) ir.Value {
 			}
 			return v == 0
 		}) {
-			return common
+			return b.keepBelow(common, inputs)
 		}
 	}
 	phi := b.NewPhi(b.block, b.At(inputs[0]).Type, inputs...)
 	b.Meet(phi, inputs)
 	return phi
+}
+
+// keepBelow returns a value that all the inputs are. If each has passed a type test of its own, the verifier knows more of
+// it than the graph would, so its uses must stay below the merge.
+func (b *builder) keepBelow(common ir.Value, inputs []ir.Value) ir.Value {
+	n := *b.At(common)
+	hidesTests := n.Class != 0 && n.Class.Get().Bottom().IsInterface() // A test may not change such a class.
+	if n.Type != ir.Ref || slices.ContainsFunc(inputs, func(v ir.Value) bool { return v == common || b.At(v).Class == n.Class && !hidesTests }) {
+		return common
+	}
+	pi := b.emit(ir.Node{Op: ir.Pi, Type: ir.Ref, Aux: int64(b.block.ID)}, common)
+	b.Meet(pi, inputs)
+	return pi
 }
 
 func (b *builder) openLoop(r *region) {

@@ -88,6 +88,16 @@ func (o *optimizer) earlyTrap(entry ir.StateID, guard *ir.Node, reason code.Reas
 	return o.speculation(s, reason)
 }
 
+// mayDivideByZero reports whether nothing ties a division to its place. Its divisor needed no check, because of an earlier
+// one, but has since been replaced by an equal value from above that.
+func (o *optimizer) mayDivideByZero(v ir.Value) bool {
+	if n := o.At(v); n.Op != ir.Div && n.Op != ir.Rem || n.Type.IsFloat() {
+		return false
+	}
+	r := o.Range(o.Arg(v, 1))
+	return o.Subject(o.Arg(v, 1)) == 0 && r.Low <= 0 && r.High >= 0
+}
+
 // likelyShare is how often, for each iteration, a guard must run to be worth checking before the loop.
 const likelyShare = 0.3
 
@@ -124,7 +134,7 @@ func (o *optimizer) hoist() (moved bool) {
 					}
 					n.State, n.Trap = entry, trap
 				default:
-					if !n.Op.IsPure() {
+					if !n.Op.IsPure() || o.mayDivideByZero(v) {
 						return false
 					}
 				}

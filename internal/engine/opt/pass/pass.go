@@ -1,4 +1,5 @@
-// Package pass holds the optimizing compiler's passes, in one table. It imports ir, link and template, and reads no object of the heap.
+// Package pass holds the optimizing compiler's passes, in one table. It imports ir, link and template, and lower to ask
+// what the processor can do. It reads no object of the heap.
 package pass
 
 import (
