@@ -59,7 +59,7 @@ func deoptimize(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	const longestInstruction = 15
 	d := deoptimizer{t: t, frame: frame.Top(t).Caller(), registers: raw.At[stub.Registers](a.Address())}
 	c, throwing := d.frame.Code(), a.Bool()
-	stop := c.StopAt(d.frame.PC)
+	stop := d.frame.Stop()
 	if stop.State == 0 || c.Start+raw.Address(stop.PC)-d.frame.PC > longestInstruction {
 		thread.Fatal(t, "an unexpected fault in "+Describe(d.frame.PC))
 	}

@@ -43,8 +43,7 @@ func catches(m *meta.Method, bci int) bool {
 // optimizedHandler returns the code that the compiler has made for an exception here. Where it has made none and one of the
 // methods needs the exception, the interpreter takes over.
 func optimizedHandler(f frame.Frame) raw.Address {
-	c := f.Code()
-	stop := c.StopAt(f.PC)
+	c, stop := f.Code(), f.Stop()
 	if stop.Landing != 0 && !c.Optimized.Invalid {
 		return c.Start + raw.Address(stop.Landing)
 	}

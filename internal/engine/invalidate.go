@@ -92,7 +92,7 @@ func invalidate(all []*code.Code) bool {
 	for _, t := range thread.All() {
 		stub.ForgetHandlers(t)
 		for f := range frame.Walk(t) {
-			if f.IsOptimized() && slices.Contains(all, f.Code()) && f.Code().StopAt(f.PC).Resume == code.OnlyToThrow {
+			if f.IsOptimized() && slices.Contains(all, f.Code()) && f.Stop().Resume == code.OnlyToThrow {
 				return false
 			}
 		}

@@ -118,6 +118,22 @@ func (m *Method) IsConstructor() bool { return m.Name() == "<init>" }
 // Is reports whether the method has any of the traits.
 func (m *Method) Is(traits MethodTraits) bool { return m.Traits&traits != 0 }
 
+// Relays reports whether the method only passes a call on, for reflection or for a method handle.
+func (m *Method) Relays() bool {
+	if m.Is(LambdaForm | Polymorphic) {
+		return true
+	}
+	if m.Class.Name == "java/lang/reflect/Method" {
+		return m.Name() == "invoke" && m.Is(CallerSensitive)
+	}
+	for c := range m.Class.Ancestry() {
+		if c.Name == "jdk/internal/reflect/MethodAccessorImpl" {
+			return c.Loader == object.Permanent
+		}
+	}
+	return false
+}
+
 // Line returns the source line at a bytecode index: -1 if it is unknown, and -2 in a native method.
 func (m *Method) Line(bci int) int {
 	if m.IsNative() {

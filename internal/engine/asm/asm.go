@@ -84,6 +84,7 @@ const (
 	ClassInitThread   = unsafe.Offsetof(meta.Class{}.InitThread)
 	ClassMirror       = unsafe.Offsetof(meta.Class{}.Mirror)
 	ClassElement      = unsafe.Offsetof(meta.Class{}.Element)
+	ClassSuper        = unsafe.Offsetof(meta.Class{}.Super)
 	ClassArray        = unsafe.Offsetof(meta.Class{}.Array)
 	ClassVtable       = unsafe.Sizeof(meta.Class{})
 

@@ -2,7 +2,6 @@ package code
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
@@ -55,8 +54,15 @@ type Stop struct {
 // StopAt returns the first stop at or after an address.
 func (c *Code) StopAt(pc raw.Address) *Stop {
 	stops := c.Optimized.Stops
-	i, _ := slices.BinarySearchFunc(stops, uint32(pc-c.Start), func(s Stop, pc uint32) int { return int(s.PC) - int(pc) })
-	return &stops[i]
+	offset := uint32(pc - c.Start)
+	for len(stops) > 1 { // by hand, since every walk of a stack does this for each frame
+		if half := len(stops) / 2; stops[half-1].PC < offset {
+			stops = stops[half:]
+		} else {
+			stops = stops[:half]
+		}
+	}
+	return &stops[0]
 }
 
 // Reason is a kind of speculation, as a bit.

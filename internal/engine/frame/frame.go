@@ -83,6 +83,7 @@ type Frame struct {
 	PC raw.Address // where it will continue; unknown if it is the newest
 	// place says which of an optimized frame's methods is meant: its number plus one, or 0 for the innermost.
 	place int32
+	stop  *code.Stop // of an optimized frame
 }
 
 // Top returns a thread's newest frame, which may not be a Java frame.
@@ -104,16 +105,23 @@ func (f Frame) Caller() Frame {
 			return f
 		}
 	}
-	return Frame{FP: *f.Word(0), PC: *f.Word(ReturnOffset)}
+	f = Frame{FP: *f.Word(0), PC: *f.Word(ReturnOffset)}
+	if f.Valid() && f.Tag() == Compiled && f.Code().Kind == code.Optimized {
+		f.stop = f.Code().StopAt(f.PC)
+	}
+	return f
 }
 
 // IsOptimized reports whether the frame is one of the methods that share a frame of optimized code. It has no slots.
-func (f Frame) IsOptimized() bool { return f.Tag() == Compiled && f.Code().Kind == code.Optimized }
+func (f Frame) IsOptimized() bool { return f.stop != nil }
+
+// Stop returns where an optimized frame is.
+func (f Frame) Stop() *code.Stop { return f.stop }
 
 func (f Frame) inlined() *code.Place {
 	c := f.Code()
 	if f.place == 0 {
-		return &c.Optimized.Places[c.StopAt(f.PC).Place]
+		return &c.Optimized.Places[f.stop.Place]
 	}
 	return &c.Optimized.Places[f.place-1]
 }

@@ -28,7 +28,7 @@ func (f Frame) Depth() int {
 func (f Frame) VisitRefs(visit func(*object.Ref)) {
 	if f.IsOptimized() {
 		if c := f.Code(); f.place == 0 { // The innermost method stands for all.
-			offsets := code.Reader(c.Optimized.Data[c.StopAt(f.PC).Refs:])
+			offsets := code.Reader(c.Optimized.Data[f.stop.Refs:])
 			for range offsets.Int() {
 				visit(raw.At[object.Ref](f.FP + raw.Address(offsets.Int())))
 			}

@@ -45,6 +45,10 @@ var intrinsics = [...]intrinsic{
 	{"java/lang/Class", "isArray", classTest(W32, ClassElement, -1)},
 	{"java/lang/Class", "isPrimitive", classTest(W8, ClassPrimitive, -1)},
 	{"java/lang/Class", "isInterface", classTest(W16, ClassFlags, int(classfile.Interface))},
+	{"java/lang/Class", "isHidden", classTest(W8, ClassTraits, int(meta.HiddenClass))},
+	{"java/lang/Class", "getSuperclass", (*generator).getSuperclass},
+	{"jdk/internal/reflect/Reflection", "getClassAccessFlags", (*generator).accessFlags},
+	{"java/lang/reflect/Array", "getLength", (*generator).getLength},
 	{"java/lang/ref/Reference", "refersTo0", (*generator).refersTo},
 	{"java/lang/ref/PhantomReference", "refersTo0", (*generator).refersTo},
 	{"java/lang/Float", "floatToRawIntBits", leaf(func(g *generator) { g.Move(W32, Result, Arg0) })},
@@ -176,6 +180,37 @@ func (g *generator) returnIsSubtype(no Label) {
 	g.Return()
 	g.Bind(no)
 	g.Move(W32, Result, Imm(0))
+	g.Return()
+}
+
+func (g *generator) getSuperclass(*meta.Method, Label) {
+	none := g.NewLabel()
+	g.Move(W32, Scratch, classOfMirror(Arg0))
+	g.Move(W32, Result, Imm(0))
+	g.Test(W16, Mem(Scratch, ClassFlags), Imm(classfile.Interface))
+	g.Branch(NotEqual, none)
+	g.Move(W32, Scratch, Mem(Scratch, ClassSuper))
+	g.branchIfNull(Scratch, none)
+	g.LoadMirror(Result, Scratch)
+	g.Bind(none)
+	g.Return()
+}
+
+func (g *generator) accessFlags(_ *meta.Method, ordinary Label) {
+	g.branchIfNull(Arg0, ordinary)
+	g.Move(W32, Scratch, classOfMirror(Arg0))
+	g.Compare(W32, Mem(Scratch, ClassElement), Imm(0))
+	g.Branch(NotEqual, ordinary)
+	g.ZeroExtend(W16, Result, Mem(Scratch, ClassFlags))
+	g.Return()
+}
+
+func (g *generator) getLength(_ *meta.Method, ordinary Label) {
+	g.branchIfNull(Arg0, ordinary)
+	g.LoadClass(Scratch, Arg0)
+	g.Compare(W32, Mem(Scratch, ClassElement), Imm(0))
+	g.Branch(Equal, ordinary)
+	g.Move(W32, Result, Field(Arg0, object.LengthOffset))
 	g.Return()
 }
 

@@ -84,6 +84,8 @@ func expanderOf(class, name string) expander {
 		return (*builder).getClass
 	case "java/lang/Class.cast", "java/lang/Class.isInstance", "java/lang/Class.isArray", "java/lang/Class.isPrimitive", "java/lang/Class.isInterface", "java/lang/Class.isAssignableFrom":
 		return (*builder).askClass
+	case "jdk/internal/reflect/Reflection.getCallerClass":
+		return (*builder).callerClass
 	case "java/lang/reflect/Array.newArray":
 		return (*builder).newArrayOf
 	case "java/lang/Thread.currentThread":
@@ -212,6 +214,16 @@ func (b *builder) askClass(m *meta.Method, args []ir.Value) ir.Value {
 		return b.Int(1)
 	}
 	return b.Int(0)
+}
+
+// callerClass knows the answer if the caller is inlined too.
+func (b *builder) callerClass(*meta.Method, []ir.Value) ir.Value {
+	for s := b.parent; s != nil && b.method.Is(meta.CallerSensitive); s = s.parent {
+		if !s.method.Relays() {
+			return b.mirror(s.method.Class)
+		}
+	}
+	return 0
 }
 
 func (b *builder) newArrayOf(_ *meta.Method, args []ir.Value) ir.Value {
