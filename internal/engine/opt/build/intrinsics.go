@@ -186,7 +186,8 @@ func (b *builder) classIn(mirror ir.Value) ir.Value {
 }
 
 func (b *builder) askClass(m *meta.Method, args []ir.Value) ir.Value {
-	c, answer := b.classAt(args[0]), false
+	var answer bool
+	c := b.classAt(args[0])
 	switch name := m.Name(); {
 	case name == "isInstance":
 		return b.boolean(test{ir.Instance, args[1], b.classIn(args[0])})
