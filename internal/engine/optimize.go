@@ -67,11 +67,12 @@ var queue struct {
 
 // scaled returns a threshold as the options have it.
 func scaled(threshold int) int32 {
-	const eagerly = 10 * template.CallCost
+	scale := config.Options.CompileThresholdScaling
 	if config.Options.Mode == flags.Compiled {
-		return eagerly
+		const eagerly = 100
+		scale /= eagerly
 	}
-	return int32(min(float64(threshold)*config.Options.CompileThresholdScaling, math.MaxInt32))
+	return int32(min(float64(threshold)*scale, math.MaxInt32))
 }
 
 // heated serves baseline code whose Heat has run out, at its entry or in the loop at an index. It returns optimized code
