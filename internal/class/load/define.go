@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -150,6 +151,9 @@ func (l *Loader) parse(parser *classfile.Parser, d *Definition) (classfile.File,
 			return file, throw.ClassFormat.Newf("Constant pool of hidden class %s is full", name)
 		}
 		name = fmt.Sprintf("%s+0x%016x", name, hiddenCount.Add(object.ClassAlignment))
+		if len(name) > math.MaxUint16 { // JVMS 4.4.7
+			return file, throw.ClassFormat.Newf("Name of hidden class exceeds maximum length of %d", math.MaxUint16)
+		}
 		options.Trusted = true
 		file, err = parser.Parse(renamed(&file, name), options)
 	case d.Name != "" && d.Name != name:
