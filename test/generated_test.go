@@ -28,6 +28,7 @@ var tierModes = []mode{
 	{name: "Xint", flags: []string{"-Xint"}},
 	{name: "Xcomp", flags: []string{"-Xcomp"}},
 	{name: "baseline", flags: []string{"-XX:TieredStopAtLevel=1"}},
+	{name: "tiers", flags: []string{"-XX:CompileThresholdScaling=0.2", "-Xbatch", "-XX:+VerifyGraph"}},
 	{name: "eager", flags: []string{"-XX:CompileThresholdScaling=0.01", "-Xbatch", "-XX:+VerifyGraph"}},
 	{name: "deoptimizing", flags: []string{"-XX:CompileThresholdScaling=0.02", "-Xbatch", "-XX:DeoptimizeInterval=997", "-XX:+VerifyGraph", "-XX:UseAVX=2"}},
 	{name: "sse", flags: []string{"-XX:CompileThresholdScaling=0.05", "-Xbatch", "-XX:+VerifyGraph", "-XX:UseAVX=0"}},

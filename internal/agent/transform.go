@@ -123,6 +123,7 @@ func redefine(t *thread.Thread, changes []change, first int) error {
 		}
 		t.Release(mark)
 	}
+	defer engine.FinishRedefinition(t)
 	return load.Redefine(t, versions, engine.Redefine)
 }
 

@@ -120,8 +120,35 @@ func invalidateIf(matches func(*code.Code) bool) {
 	}
 	if len(found) > 0 && !invalidate(found) {
 		for _, c := range found { // so that one thread spares only its own code
-			invalidate([]*code.Code{c})
+			if !invalidate([]*code.Code{c}) {
+				spared = append(spared, c)
+			}
 		}
+	}
+}
+
+// spared is code that invalidateIf has had to leave. The lock of tiers guards it.
+var spared []*code.Code
+
+// FinishRedefinition waits until no thread runs a replaced method that was inlined in its caller.
+func FinishRedefinition(t *thread.Thread) {
+	retry(t, func() bool {
+		done := invalidate(spared)
+		if done {
+			spared = nil
+		}
+		return done
+	})
+}
+
+// retry stops the world until attempt succeeds. A thread that is in its way is only allocating, and soon moves on.
+func retry(t *thread.Thread, attempt func() bool) {
+	for done := false; !done; runtime.Gosched() {
+		t.StopTheWorld(func() {
+			tiers.Lock()
+			defer tiers.Unlock()
+			done = attempt()
+		})
 	}
 }
 
@@ -141,19 +168,19 @@ func beforeSubclass(t *thread.Thread, c *meta.Class) {
 		}
 	}
 	tiers.Unlock()
-	for ; len(overridden) > 0; runtime.Gosched() {
-		t.StopTheWorld(func() {
-			tiers.Lock()
-			defer tiers.Unlock()
-			overridden = slices.DeleteFunc(overridden, func(m meta.Near[meta.Method]) bool {
-				done := invalidate(dependents[m])
-				if done {
-					delete(dependents, m)
-				}
-				return done
-			})
-		})
+	if len(overridden) == 0 {
+		return
 	}
+	retry(t, func() bool {
+		overridden = slices.DeleteFunc(overridden, func(m meta.Near[meta.Method]) bool {
+			done := invalidate(dependents[m])
+			if done {
+				delete(dependents, m)
+			}
+			return done
+		})
+		return len(overridden) == 0
+	})
 }
 
 // Forget frees the code of domains that are being unloaded, and drops all that refers to their classes. The world must be stopped.
@@ -189,8 +216,10 @@ func forgetPlaces() {
 
 // dropDependents forgets the code that is invalid, or gone.
 func dropDependents(isGone func(*code.Code) bool) {
+	isOver := func(c *code.Code) bool { return c.Optimized.Invalid || isGone(c) }
+	spared = slices.DeleteFunc(spared, isOver)
 	for m, all := range dependents {
-		if dependents[m] = slices.DeleteFunc(all, func(c *code.Code) bool { return c.Optimized.Invalid || isGone(c) }); len(dependents[m]) == 0 {
+		if dependents[m] = slices.DeleteFunc(all, isOver); len(dependents[m]) == 0 {
 			delete(dependents, m)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/flags"
 	"github.com/kopi-jvm/kopi/internal/host"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -96,7 +97,7 @@ func askToOptimize(b *meta.Body, osr int) (c *code.Code, pending []*request) {
 	if code.Of(b) == nil { // It was evicted just now.
 		return nil, nil
 	}
-	if len(m.Code()) > largestOptimized || !build.IsOptimizable(m) || p.discards > mostDiscards || p.refused[0] && p.refused[1] {
+	if len(m.Code()) > largestOptimized || !build.IsOptimizable(m) || !metaspace.HasAddresses() || p.discards > mostDiscards || p.refused[0] && p.refused[1] {
 		b.Heat = math.MaxInt32
 		return nil, nil
 	}

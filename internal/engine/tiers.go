@@ -18,6 +18,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/template"
 	"github.com/kopi-jvm/kopi/internal/flags"
 	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
@@ -162,7 +163,7 @@ func advance(m *meta.Method) error {
 		if c, err = stub.Native(b); err != nil {
 			return err
 		}
-	case b.Counter < 0 && tiers.compiles:
+	case b.Counter < 0 && tiers.compiles && metaspace.HasAddresses():
 		defer code.CountCompileTime(start)
 		if c, err = tiers.Compile(b); err != nil { // It is interpreted until it asks again.
 			eviction.needed.Store(true)

@@ -80,7 +80,6 @@ const (
 	ClassTraits       = unsafe.Offsetof(meta.Class{}.Traits)
 	ClassPrimitive    = unsafe.Offsetof(meta.Class{}.Primitive)
 	ClassFlags        = unsafe.Offsetof(meta.Class{}.Flags)
-	ClassState        = unsafe.Offsetof(meta.Class{}.State)
 	ClassInitThread   = unsafe.Offsetof(meta.Class{}.InitThread)
 	ClassMirror       = unsafe.Offsetof(meta.Class{}.Mirror)
 	ClassElement      = unsafe.Offsetof(meta.Class{}.Element)
@@ -98,7 +97,6 @@ const (
 	MethodIndex    = unsafe.Offsetof(meta.Method{}.Index)
 	MethodArgSlots = unsafe.Offsetof(meta.Method{}.ArgSlots)
 
-	BodyMethod     = unsafe.Offsetof(meta.Body{}.Method)
 	BodyBytecode   = unsafe.Offsetof(meta.Body{}.Bytecode)
 	BodyCounter    = unsafe.Offsetof(meta.Body{}.Counter)
 	BodyHeat       = unsafe.Offsetof(meta.Body{}.Heat)
@@ -107,7 +105,6 @@ const (
 	BodyUnwinds    = unsafe.Offsetof(meta.Body{}.Unwinds)
 	BodySites      = unsafe.Sizeof(meta.Body{})
 
-	SiteSize   = int(unsafe.Sizeof(meta.Site{}))
 	SiteTarget = int(unsafe.Offsetof(meta.Site{}.Target))
 	SiteExtra  = int(unsafe.Offsetof(meta.Site{}.Extra))
 	SiteHolder = int(unsafe.Offsetof(meta.Site{}.Holder))

@@ -1,6 +1,7 @@
 package stub
 
 import (
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
@@ -10,23 +11,23 @@ import (
 // memmoveFrom is the size from which the C library does better, since it knows the sizes of the caches.
 const memmoveFrom = 256 << 10
 
-// arraycopy does the copies that are in bounds and need no check for each element.
+// The registers of arraycopy.
+const (
+	from, fromIndex, to, toIndex, length = Arg0, Arg1, Arg2, Arg3, Arg4
+	fromClass, toClass, temporary        = Arg5, Arg6, Arg7
+)
+
+// arraycopy does the copies that succeed.
 func (g *generator) arraycopy(_ *meta.Method, ordinary Label) {
-	const from, fromIndex, to, toIndex, length = Arg0, Arg1, Arg2, Arg3, Arg4
-	const fromClass, toClass, temporary = Arg5, Arg6, Arg7
 	compatible := g.NewLabel()
 	g.branchIfNull(from, ordinary)
 	g.branchIfNull(to, ordinary)
 	g.LoadClass(fromClass, from)
 	g.LoadClass(toClass, to)
-	g.Compare(W32, Mem(toClass, ClassElement), Imm(0))
-	g.Branch(Equal, ordinary)
-	g.Compare(W32, fromClass, toClass)
-	g.Branch(NotEqual, g.Cold(func() {
-		g.CheckSubtype(fromClass, toClass, temporary, ordinary)
-		g.Jump(compatible)
-	}))
-	g.Bind(compatible)
+	for _, class := range [...]Operand{fromClass, toClass} {
+		g.Compare(W32, Mem(class, ClassElement), Imm(0))
+		g.Branch(Equal, ordinary)
+	}
 	g.Move(W32, temporary, fromIndex)
 	g.Op(Or, W32, temporary, toIndex)
 	g.Op(Or, W32, temporary, length)
@@ -36,6 +37,12 @@ func (g *generator) arraycopy(_ *meta.Method, ordinary Label) {
 		g.Compare(W32, temporary, Field(side[0], object.LengthOffset))
 		g.Branch(Above, ordinary)
 	}
+	g.Compare(W32, fromClass, toClass)
+	g.Branch(NotEqual, g.Cold(func() {
+		g.CheckSubtype(fromClass, toClass, temporary, g.Cold(func() { g.copyChecked(ordinary) }))
+		g.Jump(compatible)
+	}))
+	g.Bind(compatible)
 
 	g.ZeroExtend(W8, ShiftCount, Mem(toClass, ClassElementShift))
 	for _, r := range [...]Operand{fromIndex, toIndex, length} {
@@ -58,6 +65,37 @@ func (g *generator) arraycopy(_ *meta.Method, ordinary Label) {
 	}))
 	g.Bind(own)
 	g.CopyBytes()
+}
+
+// copyChecked copies references one at a time. The arrays are two, so the ordinary code can start again if one doesn't fit.
+func (g *generator) copyChecked(ordinary Label) {
+	const i, element, wanted = Body, Result, Bytecode
+	for _, class := range [...]Operand{fromClass, toClass} {
+		g.Compare(W8, Mem(class, ClassShape), Imm(object.ReferenceArray))
+		g.Branch(NotEqual, ordinary)
+	}
+	place := func(array, start Operand) Operand {
+		g.Lea(temporary, Mem(start, 0).Index(i, 0))
+		return g.Element(classfile.Reference, array, temporary)
+	}
+	test, store := g.NewLabel(), g.NewLabel()
+	g.Move(W32, wanted, Mem(toClass, ClassElement))
+	g.Move(W32, i, Imm(0))
+	g.Jump(test)
+	again := g.BoundLabel()
+	g.Move(W32, element, place(from, fromIndex))
+	g.branchIfNull(element, store)
+	g.LoadClass(Scratch, element)
+	g.CheckSubtype(Scratch, wanted, temporary, ordinary)
+	g.Bind(store)
+	slot := place(to, toIndex)
+	g.Move(W32, slot, element)
+	g.AfterWrite(slot)
+	g.Increment(W32, i)
+	g.Bind(test)
+	g.Compare(W32, i, length)
+	g.Branch(Less, again)
+	g.Return()
 }
 
 // dirtyCards is the barrier for the references that CopyBytes is about to write. No safepoint comes between them.

@@ -37,6 +37,7 @@ var intrinsics = [...]intrinsic{
 	{"java/lang/reflect/Array", "newArray", (*generator).newArray},
 	{"java/lang/Thread", "currentThread", threadField(ThreadObject)},
 	{"java/lang/Thread", "currentCarrierThread", threadField(ThreadCarrier)},
+	{"java/lang/Thread", "holdsLock", (*generator).holdsLock},
 	{"java/lang/Thread", "scopedValueCache", threadField(ThreadScopedValueCache)},
 	{"java/lang/Thread", "ensureMaterializedForStackWalk", leaf(func(*generator) {})},
 	{"java/security/AccessController", "ensureMaterializedForStackWalk", leaf(func(*generator) {})},
@@ -157,6 +158,16 @@ func (g *generator) notify(_ *meta.Method, ordinary Label) {
 	g.Test(W32, Field(Arg0, 4), Imm(object.Awaited>>32))
 	g.Branch(NotEqual, ordinary)
 	g.findLock(g.Cold(g.Return))
+}
+
+func (g *generator) holdsLock(_ *meta.Method, ordinary Label) {
+	done := g.NewLabel()
+	g.branchIfNull(Arg0, ordinary)
+	g.Move(W32, Result, Imm(1))
+	g.findLock(done)
+	g.Move(W32, Result, Imm(0))
+	g.Bind(done)
+	g.Return()
 }
 
 func (g *generator) isInstance(*meta.Method, Label) {

@@ -64,6 +64,12 @@ func Usage() (used, committed, limit int) {
 	return space.used, int(space.top - space.start), space.limit
 }
 
+// HasAddresses reports whether Metaspace is still far from its Capacity, whatever the limit. Optional metadata asks first.
+func HasAddresses() bool {
+	used, _, _ := Usage()
+	return used < Capacity-2*reserve
+}
+
 // Room returns ErrFull unless size more bytes fit.
 func Room(size int) error {
 	if used, _, limit := Usage(); used+size > limit {

@@ -194,8 +194,30 @@ func (b *builder) newInstance(c *meta.Class) ir.Value {
 	return b.emit(ir.Node{Op: ir.New, Type: ir.Ref, Class: meta.NearTo(c), Flags: ir.NonNull | ir.Exact, State: b.stateToThrow()})
 }
 
+func (b *builder) checkLength(length ir.Value) ir.Value {
+	return b.check(test{ir.Ge, length, b.Int(0)}, stub.ThrowNegativeSize, func() []ir.Value { return []ir.Value{length} })
+}
+
+// newMatrix is a multianewarray of two dimensions, as a loop.
+func (b *builder) newMatrix(c *meta.Class, rows, columns ir.Value) ir.Value {
+	const likelyRows = 4
+	rows, columns = b.checkLength(rows), b.checkLength(columns)
+	matrix, before := b.newArray(b.ClassConst(c), rows), b.block
+	b.block = b.successor(before, likelyRows)
+	b.Append(before, b.New(ir.Node{Op: ir.Goto}))
+	header := b.block
+	i := b.NewPhi(header, ir.Int, b.Int(0), 0)
+	done := b.fork(test{ir.Lt, i, rows}, 1-1.0/likelyRows)
+	row := b.emit(ir.Node{Op: ir.NewArray, Type: ir.Ref, Class: meta.NearTo(c.Element), Flags: ir.NonNull | ir.Exact, State: b.stateToThrow()}, b.ClassConst(c.Element), columns)
+	b.emit(ir.Node{Op: ir.StoreElement, Kind: classfile.Reference, Alias: ir.ElementAlias(classfile.Reference)}, matrix, i, row)
+	b.Args(i)[1] = b.binary(ir.Add, i, b.Int(1))
+	b.Jump(b.block, header)
+	b.switchTo(done)
+	return matrix
+}
+
 func (b *builder) newArray(class, length ir.Value) ir.Value {
-	length = b.check(test{ir.Ge, length, b.Int(0)}, stub.ThrowNegativeSize, func() []ir.Value { return []ir.Value{length} })
+	length = b.checkLength(length)
 	n := ir.Node{Op: ir.NewArray, Type: ir.Ref, Flags: ir.NonNull, State: b.stateToThrow()}
 	if c := b.ClassAt(class); c != nil {
 		n.Class, n.Flags = meta.NearTo(c), ir.NonNull|ir.Exact
@@ -207,6 +229,10 @@ func (b *builder) newMultiArray(c *meta.Class) {
 	dimensions := int(b.in.Value)
 	lengths := slices.Clone(b.slots[len(b.slots)-dimensions:])
 	b.slots = b.slots[:len(b.slots)-dimensions]
+	if dimensions == 2 {
+		b.push(b.newMatrix(c, lengths[0], lengths[1]))
+		return
+	}
 	array := b.newArray(b.ClassConst(lang.ArrayOf(classfile.Int)), b.Int(dimensions))
 	for i, length := range lengths {
 		b.emit(ir.Node{Op: ir.StoreElement, Kind: classfile.Int, Alias: ir.ElementAlias(classfile.Int)}, array, b.Int(i), length)

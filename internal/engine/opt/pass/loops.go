@@ -148,7 +148,7 @@ func (o *optimizer) hoist() (moved bool) {
 }
 
 // predicate replaces the range checks of a counted loop with checks of the first and last index before it, and drops the
-// polls of inner counted loops, which end by themselves.
+// polls of inner counted loops that soon end by themselves.
 func (o *optimizer) predicate() (changed bool) {
 	const leastTrips = 5
 	for _, l := range o.Loops {
@@ -159,7 +159,7 @@ func (o *optimizer) predicate() (changed bool) {
 			if ends && l.Trips() >= leastTrips {
 				changed = p.checkRanges() || changed
 			}
-			if latch := l.Latch(); ends && l.Inner {
+			if latch := l.Latch(); ends && l.Inner && p.isShort() {
 				latch.Nodes = slices.DeleteFunc(latch.Nodes, func(v ir.Value) bool { return o.At(v).Op == ir.Poll })
 			}
 		}
@@ -173,6 +173,25 @@ type predicator struct {
 	counted
 	entry ir.StateID
 }
+
+// isShort reports whether the loop's length is bounded by a constant, or by that of an array that it goes through.
+func (p *predicator) isShort() bool {
+	const longest = 1 << 20
+	if p.Range(p.first).Within(-longest, longest) && p.Range(p.limit).Within(-longest, longest) {
+		return true
+	}
+	for _, b := range p.Blocks {
+		for _, v := range b.Nodes {
+			if op := p.At(v).Op; (op == ir.LoadElement || op == ir.StoreElement) && b.Dominates(p.Latch()) && p.degree(p.Arg(v, 1), indexDepth, true) == 1 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// indexDepth is how many operations deep an index is followed.
+const indexDepth = 4
 
 func (p *predicator) op(op ir.Op, x, y ir.Value) ir.Value { return p.binary(p.Preheader(), op, x, y) }
 func (p *predicator) long(v ir.Value) ir.Value            { return p.convert(p.Preheader(), ir.Long, v) }
@@ -252,7 +271,7 @@ func (p *predicator) checkRanges() (changed bool) {
 		}
 		for _, v := range b.Nodes {
 			n, args := p.At(v), p.Args(v)
-			if n.Op != ir.Guard || n.Cond != ir.Below || p.At(args[0]).Type != ir.Int || !p.isInvariant(p.Loop, args[1]) || p.degree(args[0], 4, true) != 1 {
+			if n.Op != ir.Guard || n.Cond != ir.Below || p.At(args[0]).Type != ir.Int || !p.isInvariant(p.Loop, args[1]) || p.degree(args[0], indexDepth, true) != 1 {
 				continue
 			}
 			trap := p.earlyTrap(p.entry, n, code.Predicated)
