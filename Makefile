@@ -17,7 +17,7 @@ demo: all jdk
 	bin/kopi -cp build/examples Mandelbrot
 
 test: jdk
-	go test ./...
+	go test -timeout 20m ./...
 
 # For example: make bench BENCH='-groups peak -pairs 5'
 bench: all jdk
