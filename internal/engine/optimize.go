@@ -79,6 +79,7 @@ func scaled(threshold int) int32 {
 // heated serves baseline code whose Heat has run out, at its entry or in the loop at an index. It returns optimized code
 // for that loop, if there is some.
 func heated(t *thread.Thread, b *meta.Body, osr int) *code.Code {
+	makeRoom(t)
 	c, pending := askToOptimize(b, osr)
 	if o := config.Options; len(pending) > 0 && (!o.BackgroundCompilation || o.Mode == flags.Compiled) {
 		for _, r := range pending {
@@ -104,6 +105,10 @@ func askToOptimize(b *meta.Body, osr int) (c *code.Code, pending []*request) {
 	b.Heat = scaled(heatThreshold / 4)
 	if i := slices.IndexFunc(p.loops, func(c *code.Code) bool { return int(c.Optimized.OSR) == osr }); i >= 0 {
 		c, p.misses = p.loops[i], 0
+	}
+	if eviction.needed.Load() { // A full cache would only throw the work away.
+		b.Heat = heatThreshold
+		return c, nil
 	}
 	calls := code.Of(b).Counters(0, code.CountCalls)[0]
 	isStuck := osr != noOSR && c == nil && (calls <= fewCalls || calls == p.calls)
@@ -205,7 +210,6 @@ func optimize(t *thread.Thread, compiler *opt.Compiler, r *request) {
 		note(m, "not optimized: "+err.Error())
 		if errors.Is(err, code.ErrFull) {
 			eviction.needed.Store(true)
-			m.Body.Load().Heat = scaled(heatThreshold)
 		} else {
 			p.refused[kind] = true
 		}
