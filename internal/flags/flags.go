@@ -85,10 +85,10 @@ type Options struct {
 	VerifyAfterGC, PrintCompilation, TraceBytecodes bool
 	PrintCode, PrintGraph                           string
 
-	CompileThresholdScaling                                                       float64
-	BackgroundCompilation, DoEscapeAnalysis, EliminateAllocations, EliminateLocks bool
-	PrintInlining, VerifyGraph, DumpPerfMapAtExit                                 bool
-	DeoptimizeInterval                                                            int
+	CompileThresholdScaling                                                                         float64
+	BackgroundCompilation, DoEscapeAnalysis, EliminateAllocations, EliminateLocks, UseLibmIntrinsic bool
+	PrintInlining, VerifyGraph, DumpPerfMapAtExit                                                   bool
+	DeoptimizeInterval                                                                              int
 
 	given map[string]string // the value of each -XX flag that an option set
 }
@@ -109,6 +109,7 @@ func Default() *Options {
 		DoEscapeAnalysis:                   true,
 		EliminateAllocations:               true,
 		EliminateLocks:                     true,
+		UseLibmIntrinsic:                   true,
 		UseAVX:                             3,
 		ThreadStackSize:                    defaultStackSize,
 		ReservedCodeCacheSize:              240 << 20,

@@ -72,6 +72,7 @@ var settings = []setting{
 	{Execution, "DoEscapeAnalysis", 0, 0, "Find the objects that never leave the compiled code.", func(o *Options) any { return &o.DoEscapeAnalysis }},
 	{Execution, "EliminateAllocations", 0, 0, "Replace those objects by their fields.", func(o *Options) any { return &o.EliminateAllocations }},
 	{Execution, "EliminateLocks", 0, 0, "Leave out the locking of those objects.", func(o *Options) any { return &o.EliminateLocks }},
+	{Execution, "UseLibmIntrinsic", 0, 0, "Take Math.exp, log, pow and the like from the C library. Without it they are StrictMath's.", func(o *Options) any { return &o.UseLibmIntrinsic }},
 	{Execution, "BytecodeVerificationRemote", 0, 0, "Verify the classes from outside the JDK.", func(o *Options) any { return &o.BytecodeVerificationRemote }},
 	{Execution, "BytecodeVerificationLocal", 0, 0, "Verify the JDK's classes.", func(o *Options) any { return &o.BytecodeVerificationLocal }},
 	{Execution, "MaxJavaStackTraceDepth", 0, maxInt / 2, "The most frames in an exception's stack trace, or 0 for all.", func(o *Options) any { return &o.MaxJavaStackTraceDepth }},

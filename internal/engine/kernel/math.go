@@ -5,6 +5,8 @@ import (
 
 	"github.com/ebitengine/purego"
 
+	"github.com/kopi-jvm/kopi/internal/config"
+
 	. "github.com/kopi-jvm/kopi/internal/engine/asm"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 )
@@ -20,7 +22,7 @@ func callLibm(g *generator) {
 	if err == nil {
 		function, err = purego.Dlsym(library, g.method.Name())
 	}
-	g.unusable = err != nil
+	g.unusable = err != nil || !config.Options.UseLibmIntrinsic
 	for i := range int(g.method.ArgSlots) / 2 {
 		g.move(8, x0+Operand(i), Arguments[2*i+1])
 	}
