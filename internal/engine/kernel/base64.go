@@ -139,7 +139,7 @@ func base64Decode(g *generator) {
 			g.move(size, x1, repeated[uint32](0, 1, 2, 4, 5, 6, 7, 7))
 			g.Vector(PERMD, size, x0, x1, x0)
 			g.move(lane, Mem(codedTo, 0), x0)
-			g.upperHalf(size, x0, x0)
+			g.UpperHalf(size, x0, x0)
 			g.move(8, Mem(codedTo, lane), x0)
 			g.advance(size, coded)
 			g.advance(size/4*3, codedTo)

@@ -112,7 +112,7 @@ func (g *generator) crc(polynomial uint32, foldFrom int) {
 	g.fold(polynomial, size, size, x0, x1)
 	run(size, 1)
 	for half := size / 2; half >= lane; half /= 2 {
-		g.upperHalf(2*half, x1, x0)
+		g.UpperHalf(2*half, x1, x0)
 		g.fold(polynomial, half, half, x0, x1)
 	}
 	g.finish(size)

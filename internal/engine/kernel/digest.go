@@ -191,7 +191,7 @@ func sha256(g *generator, loop func(func())) {
 			}
 			g.Vector(PADDD, lane, x0, w, constants.Plus(i*lane))
 			g.Vector(SHA256RNDS2, lane, cdgh, abef)
-			g.upperHalf(lane, x0, x0)
+			g.UpperHalf(lane, x0, x0)
 			g.Vector(SHA256RNDS2, lane, abef, cdgh)
 		}
 		g.accumulate(PADDD, lane, abef, x8)

@@ -238,18 +238,6 @@ func (g *generator) loadLanes(size int, to, place Operand) {
 	}
 }
 
-// upperHalf extracts the upper half of a vector of a size.
-func (g *generator) upperHalf(size int, to, from Operand) {
-	switch size {
-	case 64:
-		g.Vector(EXTRACTI64X4, size, to, from, Imm(1))
-	case 32:
-		g.Vector(EXTRACTI128, size, to, from, Imm(1))
-	default:
-		g.Vector(PSRLDQ, lane, to, from, Imm(size/2))
-	}
-}
-
 // join makes a vector of 32 or 64 bytes from its halves.
 func (g *generator) join(size int, to, lower, upper Operand) {
 	in := INSERTI128
@@ -262,7 +250,7 @@ func (g *generator) join(size int, to, lower, upper Operand) {
 // reduce combines the parts of a vector until one of a smaller size is left.
 func (g *generator) reduce(in Instruction, size, smaller int, v, temporary Operand) {
 	for ; size > smaller; size /= 2 {
-		g.upperHalf(size, temporary, v)
+		g.UpperHalf(size, temporary, v)
 		g.accumulate(in, max(size/2, lane), v, temporary)
 	}
 }

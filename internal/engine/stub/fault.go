@@ -33,11 +33,8 @@ func CatchNativeFaults(report raw.Address) error {
 func (g *generator) onNativeFault(report raw.Address, next uintptr) {
 	const signal, info, context = Arg0, Arg1, Arg2
 	const infoCode, sentByKill = 8, 0 // si_code, SI_USER
-	start, end := code.Bounds()
 	other := g.NewLabel()
-	g.Move(W64, Result, Mem(context, SavedPC))
-	g.Lea(Scratch, Mem(Result, -int(start)))
-	g.Compare(W64, Scratch, Imm(end-start))
+	g.compareFaultPC(context)
 	g.Branch(Below, other)
 	g.Compare(W32, Mem(info, infoCode), Imm(sentByKill))
 	g.Branch(Equal, other)
@@ -65,4 +62,12 @@ func (g *generator) onNativeFault(report raw.Address, next uintptr) {
 	g.Bind(other)
 	g.Move64(Result, uint64(next))
 	g.JumpVia(Result)
+}
+
+// compareFaultPC loads the address at which a signal struck into Result. The flags say Below if it is in the code cache.
+func (g *generator) compareFaultPC(context Operand) {
+	start, end := code.Bounds()
+	g.Move(W64, Result, Mem(context, SavedPC))
+	g.Lea(Scratch, Mem(Result, -int(start)))
+	g.Compare(W64, Scratch, Imm(end-start))
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
-	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
@@ -177,11 +176,8 @@ func catchFaults() error {
 
 func (g *generator) onFault(target raw.Address, next uintptr) {
 	const info, context = Arg1, Arg2
-	start, end := code.Bounds()
 	foreign := g.NewLabel()
-	g.Move(W64, Result, Mem(context, SavedPC))
-	g.Lea(Scratch, Mem(Result, -int(start)))
-	g.Compare(W64, Scratch, Imm(end-start))
+	g.compareFaultPC(context)
 	g.Branch(AboveOrEqual, foreign)
 	g.Increment(W64, Result)
 	g.Move(W64, Mem(context, SavedRegister(Scratch)), Result)

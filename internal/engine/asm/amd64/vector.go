@@ -165,3 +165,15 @@ func (a *Assembler) finish(in Instruction, p parts, shortOffset bool) {
 		a.emit(byte(p.imm.Value()))
 	}
 }
+
+// UpperHalf extracts the upper half of a vector of a size.
+func (a *Assembler) UpperHalf(size int, to, from Operand) {
+	switch size {
+	case 64:
+		a.Vector(EXTRACTI64X4, size, to, from, Imm(1))
+	case 32:
+		a.Vector(EXTRACTI128, size, to, from, Imm(1))
+	default:
+		a.Vector(PSRLDQ, VectorSize, to, from, Imm(size/2))
+	}
+}

@@ -150,14 +150,7 @@ func (l *Lowerer) vector(v ir.Value, n *ir.Node, args []ir.Value) {
 func (l *Lowerer) reduce(v ir.Value, in Instruction, size int, lanes Operand) {
 	w := l.width(v)
 	for ; size > int(w); size /= 2 {
-		switch size {
-		case 64:
-			l.Vector(EXTRACTI64X4, size, FloatScratch, lanes, Imm(1))
-		case 32:
-			l.Vector(EXTRACTI128, size, FloatScratch, lanes, Imm(1))
-		default:
-			l.Vector(PSRLDQ, VectorSize, FloatScratch, lanes, Imm(size/2))
-		}
+		l.UpperHalf(size, FloatScratch, lanes)
 		l.Vector(in, max(size/2, VectorSize), lanes, lanes, FloatScratch)
 	}
 	l.MoveBytes(int(w), l.result(v), lanes)
