@@ -42,10 +42,10 @@ func (p *parser) chooseCollector() error {
 	case p.UseSerialGC || p.UseParNewGC || p.UseG1GC:
 	case !off("UseG1GC") && (p.MaxGCPauseMillis != 0 || p.MaxHeapSize >= largeHeap || on("UseZGC", "UseShenandoahGC")):
 		p.UseG1GC = true
-	case off("UseSerialGC"):
-		p.UseParallelGC, p.UseParallelOldGC = true, !off("UseParallelOldGC")
-	default:
+	case off("UseParallelGC"):
 		p.UseSerialGC = true
+	default:
+		p.UseParallelGC, p.UseParallelOldGC = true, !off("UseParallelOldGC")
 	}
 	return nil
 }

@@ -9,15 +9,15 @@ func TestChoiceOfCollector(t *testing.T) {
 	serial, g1 := Collectors{UseSerialGC: true}, Collectors{UseG1GC: true}
 	parallel, cms := Collectors{UseParallelGC: true, UseParallelOldGC: true}, Collectors{UseParNewGC: true, UseConcMarkSweepGC: true}
 	for line, want := range map[string]Collectors{
-		"":                       serial,
-		"-Xmx4095m":              serial,
+		"":                       parallel,
+		"-Xmx4095m":              parallel,
 		"-Xmx4g":                 g1,
-		"-Xmx4g -XX:-UseG1GC":    serial,
+		"-Xmx4g -XX:-UseG1GC":    parallel,
 		"-XX:MaxGCPauseMillis=9": g1,
 		"-XX:+UseZGC":            g1,
 		"-XX:MaxGCPauseMillis=9 -XX:+UseSerialGC":    serial,
 		"-XX:+UseG1GC -XX:-UseG1GC -XX:+UseSerialGC": serial,
-		"-XX:-UseSerialGC":                           parallel,
+		"-XX:-UseParallelGC":                         serial,
 		"-XX:+UseParallelOldGC":                      parallel,
 		"-XX:+UseParallelGC -XX:+UseParallelOldGC":   parallel,
 		"-XX:+UseParallelGC -XX:-UseParallelOldGC":   {UseParallelGC: true},

@@ -46,7 +46,7 @@ var settings = []setting{
 	{Memory, "SoftRefLRUPolicyMSPerMB", 0, maxInt, "Milliseconds that an unused soft reference lives for each free MiB of heap.", func(o *Options) any { return &o.SoftRefLRUPolicyMSPerMB }},
 	{Memory, "UseSerialGC", 0, 0, "Collect with one thread.", func(o *Options) any { return &o.UseSerialGC }},
 	{Memory, "UseParNewGC", 0, 0, "Collect the young generation with many threads, and the whole heap with one.", func(o *Options) any { return &o.UseParNewGC }},
-	{Memory, "UseParallelGC", 0, 0, "Collect with many threads, and size the heap for throughput.", func(o *Options) any { return &o.UseParallelGC }},
+	{Memory, "UseParallelGC", 0, 0, "Collect with many threads. This is the default, but naming it also sizes the heap for throughput.", func(o *Options) any { return &o.UseParallelGC }},
 	{Memory, "UseParallelOldGC", 0, 0, "The same. Turned off, it leaves full collections to one thread.", func(o *Options) any { return &o.UseParallelOldGC }},
 	{Memory, "UseConcMarkSweepGC", 0, 0, "Mark and sweep the old generation while the program runs.", func(o *Options) any { return &o.UseConcMarkSweepGC }},
 	{Memory, "UseG1GC", 0, 0, "Mark the old generation while the program runs, and evacuate its regions a few at a time. The default with a pause goal, or a heap of 4 GiB or more.", func(o *Options) any { return &o.UseG1GC }},
