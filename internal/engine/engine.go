@@ -54,7 +54,7 @@ func Init(h Hooks) error {
 	load.BeforeSubclass = beforeSubclass
 	profiles := o.TieredStopAtLevel > 1 && !o.Client
 	var err error
-	tiers.Templates, err = template.Generate(template.Options{Count: tiers.compiles, Trace: o.TraceBytecodes, Profile: profiles, Warm: profiles && o.TieredStopAtLevel > 3})
+	tiers.Templates, err = template.Generate(template.Options{Count: tiers.compiles, Trace: o.TraceBytecodes, Step: canStep(), Profile: profiles, Warm: profiles && o.TieredStopAtLevel > 3})
 	return err
 }
 

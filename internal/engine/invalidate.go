@@ -56,6 +56,7 @@ func learn(c *code.Code, trap code.Trap) {
 	defer tiers.Unlock()
 	if retire(c) {
 		progressOf(c.Body.Method).discards++
+		recordTrap(c, trap)
 		note(c.Body.Method, fmt.Sprintf("deoptimized: %s at %s:%d", trap.Reason, name(m), bci))
 	}
 }
@@ -87,6 +88,7 @@ func invalidate(all []*code.Code) bool {
 	for _, c := range all {
 		if retire(c) {
 			note(c.Body.Method, "invalidated")
+			recordInvalidation(c)
 		}
 	}
 	for _, t := range thread.All() {

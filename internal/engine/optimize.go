@@ -199,12 +199,14 @@ func optimize(t *thread.Thread, compiler *opt.Compiler, r *request) {
 	if o.PrintInlining {
 		options.Inlining = os.Stdout
 	}
+	options.Notes = newNotes()
 	c, err := compiler.Compile(t, m, r.osr, options)
 
 	tiers.Lock()
 	defer tiers.Unlock()
 	p, kind := progressOf(m), min(r.osr+1, 1)
 	p.queued[kind] = nil
+	recordAttempt(m, options.Notes, err)
 	switch {
 	case err != nil:
 		note(m, "not optimized: "+err.Error())

@@ -8,6 +8,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/bytecode"
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/continuation"
@@ -109,8 +110,12 @@ func newMultiArray(t *thread.Thread, c *meta.Class, a *thread.Args) (handle.Hand
 }
 
 func trace(t *thread.Thread, _ *thread.Args) error {
-	f, in := caller(t)
-	_, _ = fmt.Fprintf(os.Stdout, "[%d] %s.%s %d %s\n", t.OSThread, f.Method().Class, f.Method().Name(), in.BCI, in.Raw)
+	if f, in := caller(t); config.Options.TraceBytecodes {
+		_, _ = fmt.Fprintf(os.Stdout, "[%d] %s.%s %d %s\n", t.OSThread, f.Method().Class, f.Method().Name(), in.BCI, in.Raw)
+	}
+	if t.Watch != 0 {
+		OnStep(t)
+	}
 	return nil
 }
 

@@ -151,6 +151,7 @@ func advance(m *meta.Method) error {
 		if b.Counter, b.Heat = scaled(threshold), scaled(heatThreshold); config.Options.Mode == flags.Compiled {
 			b.Counter = -1
 		}
+		b.Breakpoint = hasBreakpoint(m)
 		m.Body.Store(b)
 	}
 	var c *code.Code
@@ -191,4 +192,5 @@ func install(c *code.Code, took time.Duration) {
 	home := c.Body.Method.Class.Home
 	tiers.code[home] = append(tiers.code[home], c)
 	report(c, took)
+	recordCode(c, took)
 }

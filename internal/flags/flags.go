@@ -46,6 +46,7 @@ type Options struct {
 
 	EnablePreview bool
 	Logs          []*Log
+	Inspector     Inspector
 
 	Mode              Mode
 	Client            bool
@@ -221,7 +222,7 @@ func (p *parser) warn(format string, arguments ...any) {
 
 // finish settles what depends on more than one option.
 func (p *parser) finish() error {
-	if p.TieredStopAtLevel == 0 || p.given["UseCompiler"] == "false" {
+	if p.TieredStopAtLevel == 0 || p.given["UseCompiler"] == "false" || len(p.Inspector.Breaks) > 0 {
 		p.Mode = Interpreted
 	}
 	p.mapOldLogs()

@@ -47,6 +47,7 @@ type Thread struct {
 	Carrier          object.Ref // the platform thread's own java.lang.Thread
 	ScopedValueCache object.Ref
 	Pins             int32 // while it is positive, the innermost continuation can't yield
+	Watch            Watch
 	// Env is the thread's JNIEnv: a pointer to the function table. Its address leads C calls back to the thread.
 	Env raw.Address
 	// Scope is where HandleTop returns to when the current service ends.

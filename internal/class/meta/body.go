@@ -20,6 +20,7 @@ type Body struct {
 	StackStart int32 // the offset from the frame pointer of an empty operand stack
 	FrameBytes int32 // with a full operand stack
 	Unwinds    bool  // an exception just passes through: there is no handler, and no monitor to release
+	Breakpoint bool
 	// The bytes of machine code that it was last optimized into, and of that code's frame.
 	OptimizedSize, OptimizedFrame int32
 	SiteCount                     uint32

@@ -64,6 +64,7 @@ const (
 	ThreadCarrier          = unsafe.Offsetof(thread.Thread{}.Carrier)
 	ThreadScopedValueCache = unsafe.Offsetof(thread.Thread{}.ScopedValueCache)
 	ThreadPins             = unsafe.Offsetof(thread.Thread{}.Pins)
+	ThreadWatch            = unsafe.Offsetof(thread.Thread{}.Watch)
 	ThreadEnv              = unsafe.Offsetof(thread.Thread{}.Env)
 )
 
@@ -103,6 +104,7 @@ const (
 	BodyStackStart = unsafe.Offsetof(meta.Body{}.StackStart)
 	BodyFrameBytes = unsafe.Offsetof(meta.Body{}.FrameBytes)
 	BodyUnwinds    = unsafe.Offsetof(meta.Body{}.Unwinds)
+	BodyBreakpoint = unsafe.Offsetof(meta.Body{}.Breakpoint)
 	BodySites      = unsafe.Sizeof(meta.Body{})
 
 	SiteTarget = int(unsafe.Offsetof(meta.Site{}.Target))

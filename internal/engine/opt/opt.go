@@ -20,6 +20,7 @@ import (
 type Options struct {
 	pass.Options
 	Inlining io.Writer // gets the decisions, if not nil
+	Notes    *ir.Notes // is filled in, if not nil
 }
 
 // Compiler has the buffers of one compiler thread.
@@ -43,6 +44,7 @@ func (c *Compiler) Compile(t *thread.Thread, m *meta.Method, osr int, o Options)
 	}()
 	g, arena := &c.graph, &m.Class.Domain().Arena
 	g.Reset(m, osr)
+	g.Notes = o.Notes
 	built := build.Build(t, g, o.Inlining)
 	t.Block(func() {
 		built.Dependencies = append(built.Dependencies, pass.Run(g, o.Options, &c.buffers)...)

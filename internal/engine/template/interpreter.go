@@ -20,6 +20,7 @@ type interpreter struct {
 	tables   [2][]raw.Address // without and with an entry in Result
 	counting bool
 	tracing  bool
+	stepping bool
 	loop     Label // takes a backward branch to Go
 }
 
@@ -45,6 +46,7 @@ func primitiveArrayPlace() Operand {
 type Options struct {
 	Count   bool // the interpreter counts calls and loops, so that hot methods get compiled
 	Trace   bool // the interpreter calls stub.Trace before each instruction
+	Step    bool // it does so only in the frames that the thread watches
 	Profile bool // baseline code counts branches and receivers
 	Warm    bool // it also counts calls and loops, so that hot methods get optimized
 }
@@ -81,7 +83,7 @@ func Generate(o Options) (*Templates, error) {
 	t.compiler.init(o)
 	e := &emitter{registers: []Operand{Result, Arg2, Arg1, Arg0, Arg3, Arg4, Arg5, Arg6, Arg7}}
 	e.Bytes = make([]byte, 0, 64*raw.KiB)
-	p := &interpreter{emitter: e, counting: o.Count, tracing: o.Trace, loop: e.NewLabel()}
+	p := &interpreter{emitter: e, counting: o.Count, tracing: o.Trace, stepping: o.Step, loop: e.NewLabel()}
 	e.tier = p
 	forms := interpreterForms()
 	for cached := range p.tables {
@@ -190,6 +192,7 @@ func (p *interpreter) entry(kind, slots int) {
 	if kind != plainEntry {
 		p.lockMethod()
 	}
+	p.watchEntry()
 	p.dispatch(0, false)
 }
 
@@ -210,6 +213,8 @@ func (p *interpreter) handler(f form, cached bool) {
 	if p.tracing {
 		p.sync()
 		p.call(stub.Trace)
+	} else if p.stepping {
+		p.watch()
 	}
 	p.emit()
 	if p.in.Op.FallsThrough() {

@@ -111,7 +111,9 @@ func (p *Plan) fits(size int) bool {
 	return p.policy.Fits(size) && p.policy.Fits(p.spaces.Old.Used()+size) && !p.policy.Thrashing()
 }
 
-func (p *Plan) order() trace.Order { return trace.Order{TenuringAge: p.tenuringAge} }
+func (p *Plan) order() trace.Order {
+	return trace.Order{TenuringAge: p.tenuringAge, EndStep: p.EndStep}
+}
 
 // scavenge runs a young pause. then, if set, does the strategy's part before the spaces get their new sizes.
 func (p *Plan) scavenge(e usage.Event, r request, o trace.Order, then func(pause time.Duration)) {
@@ -132,6 +134,7 @@ func (p *Plan) scavenge(e usage.Event, r request, o trace.Order, then func(pause
 		}
 		p.resize()
 		p.chooseTenuringAge(survival)
+		p.survival = survival
 	})
 }
 
@@ -153,7 +156,9 @@ func (p *Plan) full(r request) {
 	p.pause(e, r, func(start time.Time) {
 		p.strategy.abandon()
 		marking := trace.Mark(p.spaces, p.host, p.references, p.fullWorkers)
+		p.EndStep("mark")
 		trace.Compact(p.spaces, marking, p.options.Usable())
+		p.EndStep("compact")
 		live := p.spaces.Old.Used()
 		if r.size > 0 && p.fits(r.size) {
 			p.policy.AdaptOld(cost(start, p.lastFullEnd))
@@ -167,6 +172,7 @@ func (p *Plan) full(r request) {
 		p.resize()
 		p.strategy.compacted()
 		p.host.Unload(marking.IsLive)
+		p.EndStep("unload")
 	})
 	p.lastFullEnd = p.lastEnd
 }

@@ -208,6 +208,7 @@ func (c *cycles) remark(y *cycle, r request, last bool) {
 			return
 		}
 		m.Finish()
+		c.EndStep("mark")
 		g.StartSweep()
 		y.marking, y.marked = nil, g.Unswept
 		live := m.Live()
@@ -217,6 +218,7 @@ func (c *cycles) remark(y *cycle, r request, last bool) {
 		}
 		c.reclaimer.marked(live)
 		c.host.Unload(m.IsLive)
+		c.EndStep("unload")
 	})
 }
 

@@ -65,7 +65,8 @@ type Plan struct {
 	survivors   atomic.Pointer[space.Bump] // spaces.From, for readers that a pause does not stop
 	policy      *sizing.Policy
 	tenuringAge int
-	usedAfter   int // by the last collection
+	survival    trace.Survival // of the last scavenge
+	usedAfter   int            // by the last collection
 
 	created, lastEnd, lastFullEnd time.Time
 }

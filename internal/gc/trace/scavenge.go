@@ -12,6 +12,8 @@ import (
 // Order says what a scavenge does. A scavenge sees every reference that was stored since the one before, since each is
 // in a young object or on a dirty card. So it can keep either a marking or a remembered set up to date.
 type Order struct {
+	// EndStep is told the name of each part of the work when it is done.
+	EndStep     func(name string)
 	TenuringAge int
 	// Marking, if set, is told of all references from young and from marked objects. Promoted objects are marked.
 	Marking *Marking
@@ -95,9 +97,12 @@ func (s *Scavenger) Scavenge(o Order) Survival {
 	root(&s.references.head)
 	s.host.Roots(root)
 	eachDomain(s.host, func(d object.Domain) { s.host.DomainRoots(d, root) })
+	o.EndStep("roots")
 	s.finish()
+	o.EndStep("copy")
 	s.references.process(s, s.finders)
 	s.host.WeakRoots(func(slot *object.Ref) { *slot = first.survivor(*slot) })
+	o.EndStep("references")
 
 	var total Survival
 	for _, w := range s.workers {

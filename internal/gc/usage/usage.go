@@ -33,7 +33,8 @@ type Event struct {
 	Start         time.Time
 	Duration      time.Duration
 	User, System  time.Duration // the processor time of the whole process
-	Before, After []Usage       // in the order of the pools
+	Steps         []Step
+	Before, After []Usage // in the order of the pools
 }
 
 // Phase is the start or the end of a part of a concurrent cycle.
@@ -67,6 +68,7 @@ type Recorder struct {
 	measure    func() []Usage
 	log        func(Event)
 	count, ids atomic.Uint64
+	steps      []Step // of the pause that is being recorded
 
 	mu         sync.Mutex
 	pools      []Pool
@@ -91,6 +93,7 @@ func (r *Recorder) Record(e Event, collect func()) {
 	e.Start, e.Before = time.Now(), r.measure()
 	user, system := ProcessorTime()
 	collect()
+	e.Steps, r.steps = r.steps, nil
 	e.User, e.System = ProcessorTime()
 	e.User, e.System, e.Duration, e.After = e.User-user, e.System-system, time.Since(e.Start), r.measure()
 

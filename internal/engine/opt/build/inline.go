@@ -46,6 +46,7 @@ func (b *builder) inlinable(m *meta.Method, args []ir.Value) *analysis {
 			why = "has subroutines"
 		}
 	}
+	b.NoteCall(m, b.depth, b.in.BCI, b.block.Freq, why)
 	if b.log != nil {
 		verdict := "inlined"
 		if why != "" {

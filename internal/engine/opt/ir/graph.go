@@ -122,6 +122,8 @@ type Graph struct {
 	Method *meta.Method
 	// OSR is the bytecode index at which the code takes over a baseline frame, or -1.
 	OSR int
+	// Notes is nil unless someone wants the compilation explained.
+	Notes *Notes
 
 	Nodes    []Node
 	Pool     []Value // the arguments of all nodes, and the values of all states

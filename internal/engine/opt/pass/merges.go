@@ -107,6 +107,7 @@ func (e *escaper) split(phi ir.Value) {
 	b, c := e.At(phi).Block, &e.candidates[e.candidateOf(phi)]
 	made := e.New(*e.At(c.model), e.Args(c.model)...)
 	nodes := []ir.Value{made}
+	e.noteCopy(made, phi)
 	for _, store := range e.writtenSlots(c.shape.Class) {
 		load := store
 		load.Op, load.Type = ir.Load, ir.TypeOf(store.Kind)

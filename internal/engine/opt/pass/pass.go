@@ -39,6 +39,7 @@ type optimizer struct {
 	histories    map[*meta.Method]code.History
 	fates        map[loan]fate
 	dependencies []code.Dependency
+	parsed       *parsed // nil unless the graph keeps notes
 }
 
 // A pass reports whether it has changed anything that is worth simplifying after.
@@ -64,12 +65,14 @@ var passes = [...]struct {
 func Run(g *ir.Graph, options Options, buffers *Buffers) []code.Dependency {
 	o := &optimizer{Graph: g, Options: options, Buffers: buffers, histories: map[*meta.Method]code.History{}, fates: map[loan]fate{}}
 	o.after("parse")
+	o.noteParsed()
 	for _, p := range passes {
 		if p.run(o) {
 			o.simplify()
 		}
 		o.after(p.name)
 	}
+	o.noteOutcomes()
 	return o.dependencies
 }
 

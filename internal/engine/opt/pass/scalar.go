@@ -218,6 +218,7 @@ func (r *replacer) materialize(id int, user ir.Value) ir.Value {
 		n.State = r.snapshot(r.At(user).State)
 	}
 	made := r.Append(b, r.New(n, r.Args(c.value)...))
+	r.noteCopy(made, c.value)
 	for slot, store := range c.shape.Slots {
 		switch value := in.fields[slot]; {
 		case c.shape.Boxed || r.IsConst(value, 0):
