@@ -80,6 +80,12 @@ type Options struct {
 	DisableAttachMechanism, EnableDynamicAgentLoading bool
 	ManagementServer                                  bool // a -Dcom.sun.management property asks for the JMX agent
 
+	CPUProfile, AllocationProfile string // files
+
+	HeapDumpOnOutOfMemoryError, UsePerfData, PerfDisableSharedMem bool
+	HeapDumpPath                                                  string
+	HeapDumpGzipLevel                                             int
+
 	PrintFlagsFinal, PrintCommandLineFlags bool
 
 	GCStressInterval                                int

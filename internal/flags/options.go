@@ -64,6 +64,8 @@ var options = []option{
 	{Extra, []string{"-Xlog"}, "", 0, "The same as -Xlog:all.", (*parser).selectLogs},
 	{Extra, []string{"-Xlog:"}, "TAGS[:OUTPUT[:DECORATORS]]", 0, "Write the logs gc, gc* and class+load to stdout, stderr or a file. Other tags have no effect.", (*parser).selectLogs},
 	{Extra, []string{"-Xloggc:"}, "FILE", 0, "The same as -Xlog:gc:FILE, or as -Xlog:gc*:FILE with -XX:+PrintGCDetails.", func(p *parser, file string) error { p.gcLogFile = file; return nil }},
+	{Extra, []string{"--profile="}, "FILE", 0, "Write a pprof profile of processor time, at exit.", file(func(o *Options) *string { return &o.CPUProfile })},
+	{Extra, []string{"--alloc-profile="}, "FILE", 0, "Write a pprof profile of allocation, at exit.", file(func(o *Options) *string { return &o.AllocationProfile })},
 	{Extra, []string{"--finalization="}, "MODE", 18, "Whether finalizers run: enabled or disabled.", (*parser).finalization},
 	{Extra, []string{"--sun-misc-unsafe-memory-access="}, "MODE", 23, "What the memory methods of sun.misc.Unsafe get: allow, warn, debug or deny.", (*parser).unsafeAccess},
 
@@ -87,6 +89,15 @@ func ignore(*parser, string) error { return nil }
 func do(change func(*parser)) action {
 	return func(p *parser, _ string) error {
 		change(p)
+		return nil
+	}
+}
+
+func file(field func(*Options) *string) action {
+	return func(p *parser, name string) error {
+		if *field(p.Options) = name; name == "" {
+			return errors.New("Missing file name: " + p.argument)
+		}
 		return nil
 	}
 }

@@ -125,6 +125,17 @@ func tryAllocate(t *thread.Thread, size int) raw.Address {
 
 // Allocate makes an object of size bytes. Its second word starts with extent: an array's length or a mirror's size.
 func Allocate(t *thread.Thread, c *meta.Class, size int, extent uint32) (object.Ref, error) {
+	r, err := allocate(t, c, size, extent)
+	if sample := Sampler.Load(); sample != nil && err == nil {
+		(*sample)(t, c, size)
+	}
+	return r, err
+}
+
+// Sampler, if set, is told the class and size of each object that Allocate makes. It may shorten the TLAB, and reaches no safepoint.
+var Sampler atomic.Pointer[func(*thread.Thread, *meta.Class, int)]
+
+func allocate(t *thread.Thread, c *meta.Class, size int, extent uint32) (object.Ref, error) {
 	Stress(t)
 	for {
 		collections := Java.Collections()

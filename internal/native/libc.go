@@ -1,14 +1,10 @@
 package native
 
 import (
-	"fmt"
-	"os"
 	"sync"
 
 	"github.com/ebitengine/purego"
 
-	"github.com/kopi-jvm/kopi/internal/config"
-	"github.com/kopi-jvm/kopi/internal/engine"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
@@ -84,11 +80,7 @@ func RemoveAtExit(t *thread.Thread, path string) error {
 // Exit ends the process through the C library, which flushes its streams and runs the libraries' destructors.
 // Any goroutine may call it.
 func Exit(status int) {
-	if o := config.Options; o != nil && o.DumpPerfMapAtExit {
-		if err := engine.WritePerfMap(); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-		}
-	}
+	Finish()
 	exit := thread.Libc("exit")
 	if t := thread.Current(); t != nil {
 		t.CallC(exit, uint64(status)) // a destructor may use JNI

@@ -61,6 +61,8 @@ type Thread struct {
 	OSThread  int    // the kernel's id
 	TLABSize  int    // the size of the next TLAB
 	Allocated uint64 // bytes taken from the heap
+	// NextSample is the value of AllocatedBytes past which an allocation profile takes its next sample, or 0.
+	NextSample uint64
 	// Slots is where the arguments of a call into Java wait, in memory that does not move.
 	Slots []uint64
 	// LocalFrames holds the Scope that each open JNI PushLocalFrame will return to.
@@ -94,6 +96,7 @@ type Thread struct {
 	suspended    atomic.Bool
 	locks        []lockEntry
 	monitor      Waiter
+	timer        timer
 	parker       permit // for LockSupport
 	event        permit // for monitors and sleep
 }
@@ -139,12 +142,14 @@ func New(stackSize int) (*Thread, error) {
 func (t *Thread) Attach() {
 	runtime.LockOSThread()
 	t.bind()
+	t.setTimed(true)
 	t.Unblock()
 }
 
 // Detach ends the thread and frees its stack. The goroutine stays locked to its OS thread.
 func (t *Thread) Detach() {
 	t.State.Store(Blocked)
+	t.setTimed(false)
 	t.unbind()
 	t.Discard()
 }

@@ -70,10 +70,14 @@ const (
 	TotalTime CPUClock = 2
 )
 
-func (c CPUClock) read(osThread int) time.Duration {
+func (c CPUClock) id(osThread int) int32 {
 	const perThread = 4
+	return int32(^osThread<<3) | perThread | int32(c)
+}
+
+func (c CPUClock) read(osThread int) time.Duration {
 	var now unix.Timespec
-	_ = unix.ClockGettime(int32(^osThread<<3)|perThread|int32(c), &now) // a thread that has just ended reads as 0
+	_ = unix.ClockGettime(c.id(osThread), &now) // a thread that has just ended reads as 0
 	return time.Duration(now.Nano())
 }
 

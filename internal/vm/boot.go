@@ -31,6 +31,7 @@ type step func(*thread.Thread) error
 func boot(t *thread.Thread) error {
 	for _, run := range [...]step{
 		printFlags,
+		startProfiles,
 		openAgents,
 		loadCoreClasses,
 		system.InitReferences,

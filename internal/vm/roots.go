@@ -9,6 +9,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/native/management"
+	"github.com/kopi-jvm/kopi/internal/observe/profile"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -24,6 +25,7 @@ func (r roots) Roots(visit func(*object.Ref)) {
 		}
 	}
 	handle.Global.Visit(visit)
+	handle.Native.Visit(visit)
 	r.DomainRoots(object.Permanent, visit)
 }
 
@@ -53,5 +55,5 @@ func (roots) ActiveDomains(visit func(object.Domain)) {
 
 func (roots) Unload(live func(object.Domain) bool) {
 	management.BeforeUnloading()
-	load.Unload(live, engine.Forget)
+	profile.WhileUnloading(func() { load.Unload(live, engine.Forget) })
 }

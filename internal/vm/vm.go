@@ -143,5 +143,6 @@ func Shutdown() error {
 		err = errors.New(describe(last, err))
 	}
 	last.State.Store(thread.Blocked)
+	native.Finish()
 	return err
 }

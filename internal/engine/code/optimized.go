@@ -17,6 +17,7 @@ type Optimization struct {
 	Places  []Place
 	Traps   []Trap
 	Data    []byte
+	Origins uint32 // in Data, which it ends, or 0: where each run of instructions comes from
 	// Classes has one for each domain that can be unloaded, and whose classes or objects the code names.
 	Classes []*meta.Class
 }

@@ -109,8 +109,11 @@ func VisitSlots(slots []object.Ref, visit func(*object.Ref)) {
 	}
 }
 
-// Global holds the VM's own permanent handles and JNI's global references. They are strong roots.
+// Global holds the VM's own permanent handles. They are strong roots.
 var Global Table
+
+// Native holds JNI's global references, which are strong roots too.
+var Native Table
 
 // Weak holds handles that the collector clears when their object dies, with the strength of a phantom reference.
 var Weak Table

@@ -203,3 +203,8 @@ func String(a *Arena, s string) string {
 	copy(b, s)
 	return raw.String(b)
 }
+
+// Holds reports whether a T can be read at a pointer that may be wild.
+func Holds[T any](p *T) bool {
+	return raw.AddressOf(p)-space.start <= Capacity-raw.Address(raw.SizeOf[T]())
+}

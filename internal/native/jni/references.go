@@ -98,7 +98,7 @@ func newRef(table *handle.Table, h handle.Handle) (thread.Value, error) {
 }
 
 func newGlobalRef(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
-	return newRef(&handle.Global, a.Handle())
+	return newRef(&handle.Native, a.Handle())
 }
 
 func newWeakGlobalRef(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -107,7 +107,7 @@ func newWeakGlobalRef(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 
 func deleteGlobalRef(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if h := a.Handle(); !h.IsNull() && !t.IsLocal(h) {
-		handle.Global.Delete(h)
+		handle.Native.Delete(h)
 	}
 	return thread.Void, nil
 }
@@ -129,7 +129,7 @@ func getObjectRefType(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	switch h := a.Handle(); {
 	case t.IsLocal(h):
 		return thread.Int(local), nil
-	case handle.Global.Contains(h):
+	case handle.Native.Contains(h):
 		return thread.Int(global), nil
 	case handle.Weak.Contains(h):
 		return thread.Int(weak), nil

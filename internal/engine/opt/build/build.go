@@ -49,6 +49,7 @@ type scope struct {
 	*analysis
 	parent *scope
 	caller ir.StateID
+	self   ir.StateID // for the Origin of its nodes
 	depth  int
 
 	// slots are the frame's. Popping leaves the values in place, so the state before the instruction can be had until
@@ -95,6 +96,7 @@ func Build(t *thread.Thread, g *ir.Graph, log io.Writer) Result {
 		b.start(b.parameters(m))
 	}
 	b.parse()
+	g.Origin = ir.Origin{}
 	g.Resolve()
 	g.Analyze()
 	return b.Result
@@ -141,6 +143,7 @@ func (b *builder) enterScope(a *analysis, caller ir.StateID) {
 	if counters := a.profile.Counters(0, code.CountCalls); counters != nil {
 		s.count = float64(counters[0])
 	}
+	s.self = b.NewState(ir.State{Method: m, Parent: caller, Bare: true})
 	b.scope = s
 }
 
@@ -180,6 +183,7 @@ func (b *builder) parse() {
 				b.jump(bci)
 				break
 			}
+			b.Origin = ir.Origin{Scope: s.self, BCI: uint16(bci)}
 			b.instruction(bci)
 		}
 	}

@@ -44,20 +44,27 @@ type Span struct{ first, count int32 }
 
 // Node is one operation.
 type Node struct {
-	Op    Op
-	Type  Type
-	Cond  Cond
-	Kind  classfile.Kind
-	From  classfile.Kind // of a vector operation: the kind that it converts from, or that memory holds
-	Lanes uint8
-	Flags Flags
-	Alias Alias
-	Block *Block
-	State StateID
-	Trap  uint16                // for a node that can deoptimize: its place in Graph.Traps, plus one
-	Class meta.Near[meta.Class] // of a reference: a class that it is known to be an instance of, or 0
-	Aux   int64
-	args  Span
+	Op     Op
+	Type   Type
+	Cond   Cond
+	Kind   classfile.Kind
+	From   classfile.Kind // of a vector operation: the kind that it converts from, or that memory holds
+	Lanes  uint8
+	Flags  Flags
+	Alias  Alias
+	Block  *Block
+	State  StateID
+	Trap   uint16                // for a node that can deoptimize: its place in Graph.Traps, plus one
+	Class  meta.Near[meta.Class] // of a reference: a class that it is known to be an instance of, or 0
+	Origin Origin
+	Aux    int64
+	args   Span
+}
+
+// Origin is the instruction that a node was made for, which profiles show. It is zero for a node that a pass has made.
+type Origin struct {
+	Scope StateID // a bare state that has the method and its callers
+	BCI   uint16
 }
 
 // Is reports whether the node has any of the flags.
@@ -134,6 +141,7 @@ type Graph struct {
 	Entry    *Block
 	Order    []*Block // reverse postorder
 	Loops    []*Loop  // outer ones first
+	Origin   Origin   // of new nodes
 
 	blocks    []*Block
 	forward   []Value
@@ -152,7 +160,7 @@ func (g *Graph) Reset(m *meta.Method, osr int) {
 	if g.Nodes == nil {
 		g.Nodes, g.Pool, g.constants = make([]Node, 0, MaxNodes), make([]Value, 0, maxPool), map[constant]Value{}
 	}
-	g.Method, g.OSR = m, osr
+	g.Method, g.OSR, g.Origin = m, osr, Origin{}
 	g.Nodes, g.forward, g.States = append(g.Nodes[:0], Node{}), append(g.forward[:0], 0), append(g.States[:0], State{})
 	g.Pool, g.Calls, g.Switches, g.Traps, g.blocks, g.Loops = g.Pool[:0], g.Calls[:0], g.Switches[:0], g.Traps[:0], g.blocks[:0], g.Loops[:0]
 	clear(g.constants)
@@ -194,7 +202,9 @@ func (g *Graph) New(n Node, args ...Value) Value {
 	if len(g.Nodes) == MaxNodes {
 		panic(Bailout("too large"))
 	}
-	n.args = g.NewSpan(args...)
+	if n.args = g.NewSpan(args...); n.Origin.Scope == 0 {
+		n.Origin = g.Origin
+	}
 	g.Nodes, g.forward = append(g.Nodes, n), append(g.forward, 0)
 	return Value(len(g.Nodes) - 1)
 }

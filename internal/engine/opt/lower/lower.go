@@ -51,6 +51,7 @@ type Lowerer struct {
 	placed   map[ir.StateID]int32
 	data     code.Writer
 	landed   []landing
+	origins  origins
 	previous struct{ start, end int } // the last state in data
 }
 
@@ -65,6 +66,7 @@ func (l *Lowerer) Lower(g *ir.Graph, arena *metaspace.Arena) (*code.Code, error)
 	l.g, l.fallsInto, l.placed = g, nil, map[ir.StateID]int32{}
 	l.slotEnds, l.frameSizes, l.literals, l.stops, l.places, l.landed = l.slotEnds[:0], l.frameSizes[:0], l.literals[:0], l.stops[:0], l.places[:0], l.landed[:0]
 	l.data.Bytes, l.previous.start, l.previous.end = append(l.data.Bytes[:0], 0), 0, 0 // offset 0 is an empty list, and no state
+	l.origins = origins{Writer: code.Writer{Bytes: l.origins.Bytes[:0]}}
 	l.layOut()
 	l.analyze()
 
@@ -77,6 +79,7 @@ func (l *Lowerer) Lower(g *ir.Graph, arena *metaspace.Arena) (*code.Code, error)
 		}
 		l.emitBlock(b, l.layout[i+1:])
 	}
+	l.endOrigin()
 	l.FlushCold()
 	for range CallSize { // room for the last call's patch
 		l.Trap()
@@ -99,6 +102,7 @@ func (l *Lowerer) Lower(g *ir.Graph, arena *metaspace.Arena) (*code.Code, error)
 	// The stub that unwinds puts the exception below StackStart, which here is a word of the header that nothing reads.
 	*c.Body = meta.Body{Method: g.Method, FrameBytes: int32(size), StackStart: frame.OwnerOffset}
 	o := c.Optimized
+	o.Origins, l.data.Bytes = uint32(len(l.data.Bytes)), append(l.data.Bytes, l.origins.Bytes...)
 	o.OSR, o.Stops, o.Places, o.Data = int32(g.OSR), metaspace.Clone(arena, l.stops), metaspace.Clone(arena, l.places), metaspace.Clone(arena, l.data.Bytes)
 	o.Traps = metaspace.Clone(arena, l.usedTraps(o.Stops))
 	return c, nil
@@ -182,6 +186,7 @@ func (l *Lowerer) emitBlock(b *ir.Block, rest []*ir.Block) {
 		n := g.At(v)
 		l.position += 2
 		l.locked = 0
+		l.noteOrigin(n.Origin)
 		l.node(v, n)
 		if n.Type == ir.Ref {
 			l.liveRefs = append(l.liveRefs, v)

@@ -1,0 +1,198 @@
+// Package profile samples where Java threads use the processor and where they allocate, and sums the samples by stack.
+//
+// It imports engine, heap and thread. It costs nothing until a Recording starts. Its lock is never held across a
+// safepoint, and no class is unloaded while it is held. What it returns is plain Go data, which outlives any class.
+package profile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// Kind says what ran a frame.
+type Kind uint8
+
+// The kinds of frame.
+const (
+	Interpreted Kind = iota
+	Baseline
+	Optimized
+	Inlined // in the Optimized frame that calls it
+	Native
+	VM // not a Java method: a stub, the collector, or Kopi's Go code
+)
+
+func (k Kind) String() string {
+	return [...]string{"interpreted", "baseline", "optimized", "inlined", "native", "vm"}[k]
+}
+
+// Frame is a place in a method.
+type Frame struct {
+	Name string // as in "java.lang.String.hashCode"; in brackets for the Kind VM, as in "[gc]"
+	File string // "" if it is unknown
+	Line int    // 0 if it is unknown
+	Kind Kind
+}
+
+// Stack sums the samples that had the same frames.
+type Stack struct {
+	Frames []Frame // newest first
+	Count  int64   // ticks, or objects
+	Value  int64   // nanoseconds, or bytes
+}
+
+// Profile is what a Recording has seen.
+type Profile struct {
+	Start         time.Time
+	Duration      time.Duration
+	OfAllocations bool
+	Stacks        []Stack // largest Value first
+}
+
+// Recording collects samples until it is stopped. Several may run at once, and any goroutine may use one. A Java thread
+// must be blocked to start or stop one.
+type Recording struct {
+	source *source
+	enable func(on bool) error
+	start  time.Time
+	sums   map[string]*sum // by the bytes of the frames' numbers
+}
+
+type sum struct{ count, value float64 }
+
+// source is a kind of sample, with the recordings that want it.
+type source struct {
+	recordings []*Recording
+}
+
+var (
+	// switching is held to start and stop, which may wait for a safepoint.
+	switching sync.Mutex
+	mu        sync.Mutex
+)
+
+// start calls enable for the first recording, and Stop calls it for the last.
+func (s *source) start(enable func(on bool) error) (*Recording, error) {
+	switching.Lock()
+	defer switching.Unlock()
+	if len(s.recordings) == 0 {
+		if err := enable(true); err != nil {
+			return nil, err
+		}
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	drain() // what came before is not this one's
+	r := &Recording{source: s, enable: enable, start: time.Now(), sums: map[string]*sum{}}
+	s.recordings = append(s.recordings, r)
+	return r, nil
+}
+
+func (s *source) add(stack []uint32, count, value float64) {
+	key := raw.SliceBytes(stack)
+	for _, r := range s.recordings {
+		total := r.sums[string(key)]
+		if total == nil {
+			total = new(sum)
+			r.sums[string(key)] = total
+		}
+		total.count, total.value = total.count+count, total.value+value
+	}
+}
+
+// Stop ends the recording, and returns all that it has seen.
+func (r *Recording) Stop() *Profile {
+	p := r.Snapshot()
+	switching.Lock()
+	defer switching.Unlock()
+	s := r.source
+	mu.Lock()
+	s.recordings = slices.DeleteFunc(s.recordings, func(other *Recording) bool { return other == r })
+	mu.Unlock()
+	if len(s.recordings) == 0 {
+		_ = r.enable(false) // only starting can fail
+	}
+	return p
+}
+
+// Snapshot returns all that the recording has seen so far.
+func (r *Recording) Snapshot() *Profile {
+	mu.Lock()
+	defer mu.Unlock()
+	drain()
+	p := &Profile{Start: r.start, Duration: time.Since(r.start), OfAllocations: r.source == &allocations}
+	for key, total := range r.sums {
+		numbers := make([]uint32, len(key)/raw.SizeOf[uint32]())
+		copy(raw.SliceBytes(numbers), key)
+		s := Stack{Frames: make([]Frame, len(numbers)), Count: int64(total.count + 0.5), Value: int64(total.value + 0.5)}
+		for i, n := range numbers {
+			s.Frames[i] = known.frames[n]
+		}
+		p.Stacks = append(p.Stacks, s)
+	}
+	slices.SortFunc(p.Stacks, func(a, b Stack) int { return cmp.Compare(b.Value, a.Value) })
+	return p
+}
+
+// place is a Frame before it has been spelt out.
+type place struct {
+	method *meta.Method
+	bci    int
+	kind   Kind
+}
+
+// known numbers the frames that have been seen.
+var known struct {
+	frames  []Frame
+	numbers map[Frame]uint32
+	places  map[place]uint32
+}
+
+func numberOf(f Frame) uint32 {
+	n, ok := known.numbers[f]
+	if !ok {
+		if known.numbers == nil {
+			known.numbers = map[Frame]uint32{}
+		}
+		f.Name, f.File = strings.Clone(f.Name), strings.Clone(f.File)
+		n = uint32(len(known.frames))
+		known.frames, known.numbers[f] = append(known.frames, f), n
+	}
+	return n
+}
+
+// appendJava adds a frame to a stack, unless stack traces hide it.
+func appendJava(stack []uint32, m *meta.Method, bci int, kind Kind) []uint32 {
+	if m.Is(meta.HiddenFrame) && !config.Options.ShowHiddenFrames {
+		return stack
+	}
+	n, ok := known.places[place{m, bci, kind}]
+	if !ok {
+		if known.places == nil {
+			known.places = map[place]uint32{}
+		}
+		n = numberOf(Frame{m.Class.String() + "." + m.Name(), m.Pool.SourceFile(), max(m.Line(bci), 0), kind})
+		known.places[place{m, bci, kind}] = n
+	}
+	return append(stack, n)
+}
+
+func appendVM(stack []uint32, name string) []uint32 {
+	return append(stack, numberOf(Frame{Name: "[" + name + "]", Kind: VM}))
+}
+
+// WhileUnloading runs unload once no sample points to a class.
+func WhileUnloading(unload func()) {
+	mu.Lock()
+	defer mu.Unlock()
+	drain()
+	known.places = nil
+	unload()
+}
