@@ -23,6 +23,7 @@ type Image struct {
 	strings   []byte // modified UTF-8, each ended by a zero byte
 	resources []byte
 	modules   sync.Map // offset in strings to module name, so that ModuleOf builds each name once
+	copies    copies
 }
 
 const (
@@ -51,12 +52,16 @@ const (
 var errDamaged = errors.New("the data is damaged")
 
 // OpenImage maps the image at path.
-func OpenImage(path string) (*Image, error) {
+func OpenImage(path string) (im *Image, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, file.Close())
+		}
+	}()
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
@@ -68,7 +73,9 @@ func OpenImage(path string) (*Image, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot map %s: %w", path, err)
 	}
-	im, err := newImage(path, data)
+	if im, err = newImage(path, data); err == nil {
+		err = im.readCopiesFrom(file)
+	}
 	if err != nil {
 		return nil, errors.Join(err, syscall.Munmap(data))
 	}
@@ -97,7 +104,7 @@ func newImage(path string, data []byte) (*Image, error) {
 }
 
 // Class gives the class file of a name like "java/lang/Object", or nil if the module has no such class. The
-// result is read-only: unless the image is compressed, it is a view of the mapping.
+// result is read-only: unless the image is compressed, it lasts as long as the process.
 func (im *Image) Class(module, name string) ([]byte, error) {
 	key := make([]byte, 0, usualNameLength)
 	for _, part := range [...]string{"/", module, "/", name, ".class"} {
@@ -107,7 +114,7 @@ func (im *Image) Class(module, name string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s from %s: %w", string(key), im.path, err)
 	}
-	return content, nil
+	return im.Compact(content), nil
 }
 
 // ModuleOf gives the module that holds a package like "java/lang", or "" if none does.

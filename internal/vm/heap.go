@@ -2,7 +2,9 @@ package vm
 
 import (
 	"cmp"
+	"time"
 
+	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/flags"
 	"github.com/kopi-jvm/kopi/internal/gc"
 	"github.com/kopi-jvm/kopi/internal/heap"
@@ -71,4 +73,16 @@ func heapConfig(o *flags.Options) gc.Config {
 		c.InitialRAMPercentage = o.InitialRAMPercentage
 	}
 	return c
+}
+
+// lastTrim is guarded by the pause.
+var lastTrim time.Time
+
+// trimImage lets go of what the library has read from the JDK's image, but not so often that reading it again counts.
+func trimImage(e gc.Event) {
+	const interval = 20 * time.Millisecond
+	if e.Start.Sub(lastTrim) > interval {
+		lastTrim = e.Start
+		config.JDK.Image.Trim()
+	}
 }

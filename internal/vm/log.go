@@ -58,6 +58,7 @@ func exactSize(size int) string {
 
 func collected(e gc.Event) {
 	management.Collected(e)
+	trimImage(e)
 	end := e.Start.Add(e.Duration)
 	log.Printf(e.Start, "gc,start", "GC(%d) %s", e.ID, pauseName(e))
 	if log.On("gc,heap") {

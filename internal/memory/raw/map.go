@@ -85,3 +85,25 @@ func Discard(a Address, size int) {
 
 // PreferHugePages asks for transparent huge pages in a range. It is only a hint, so a refusal is ignored.
 func PreferHugePages(a Address, size int) { _ = unix.Madvise(Bytes(a, size), unix.MADV_HUGEPAGE) }
+
+// Populate gives the pages of a range their memory, which is quicker than a fault for each. It is only a hint.
+func Populate(a Address, size int) {
+	_ = unix.Madvise(Bytes(a&^(PageSize-1), size+int(a%PageSize)), unix.MADV_POPULATE_WRITE)
+}
+
+// Evict takes the whole pages in a range of a shared mapping of a file out of the resident memory. It is only a hint.
+func Evict(a Address, size int) {
+	if first := AlignUp(a, PageSize); int(first-a) < size {
+		_ = unix.Madvise(Bytes(first, size-int(first-a)), unix.MADV_DONTNEED)
+	}
+}
+
+// IsResident reports whether the page of an address is in memory.
+func IsResident(a Address) bool {
+	var state byte
+	_, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(a&^(PageSize-1)), PageSize, uintptr(unsafe.Pointer(&state)))
+	return errno == 0 && state&1 != 0
+}
+
+// LargeBlock is the size from which it pays to ask the system for zeroed pages, instead of writing zeros.
+const LargeBlock = MiB

@@ -8,6 +8,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
@@ -41,8 +42,11 @@ func define(t *thread.Thread, l *load.Loader, d *load.Definition) (*meta.Class, 
 
 func defineClassWithSource(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	name, loader := a.CString(), load.LoaderFor(a.Handle().Ref())
-	bytes, domain, source := raw.Bytes(a.Address(), a.Int()), a.Handle(), a.CString()
-	return mirror(define(t, loader, &load.Definition{Name: name, Bytes: bytes, ProtectionDomain: domain, Source: cmp.Or(source, "__JVM_DefineClass__")}))
+	image := config.JDK.Image
+	bytes, domain, source := image.Compact(raw.Bytes(a.Address(), a.Int())), a.Handle(), a.CString()
+	return mirror(define(t, loader, &load.Definition{
+		Name: name, Bytes: bytes, Mapped: image.IsView(bytes), ProtectionDomain: domain, Source: cmp.Or(source, "__JVM_DefineClass__"),
+	}))
 }
 
 func lookupDefineClass(t *thread.Thread, a *thread.Args) (thread.Value, error) {
