@@ -7,6 +7,7 @@ import (
 	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
 // The arguments of the methods that convert between encodings.
@@ -192,6 +193,14 @@ func fill(shift int, ranged bool) emitter {
 
 func setMemory(g *generator) {
 	const base, offset, count, value = Arg1, Arg3, Arg5, Arg6
+	fill := g.NewLabel() // the runtime zeroes large ranges outside the heap
+	g.Compare(W64, count, Imm(raw.LargeBlock))
+	g.Branch(Below, fill)
+	g.Compare(W32, base, Imm(0))
+	g.Branch(NotEqual, fill)
+	g.Compare(W32, value, Imm(0))
+	g.Branch(Equal, g.fallback())
+	g.Bind(fill)
 	g.Lea(base, Field(base, 0).Base(offset))
 	g.fillBytes(base, count, value, W8)
 }

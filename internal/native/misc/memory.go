@@ -17,14 +17,21 @@ var libc = sync.OnceValue(func() (f struct{ malloc, realloc, free raw.Address })
 })
 
 func allocateMemory(t *thread.Thread, a *thread.Args) (thread.Value, error) {
-	return thread.Long(t.CallC(libc().malloc, a.Skip(1).Word())), nil
+	size := a.Skip(1).Word()
+	start := t.CallC(libc().malloc, size)
+	if size >= raw.LargeBlock {
+		newest.Store(&block{raw.Address(start), int(size)})
+	}
+	return thread.Long(start), nil
 }
 
 func reallocateMemory(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	newest.Store(nil)
 	return thread.Long(t.CallC(libc().realloc, a.Skip(1).Word(), a.Word())), nil
 }
 
 func freeMemory(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	newest.Store(nil)
 	t.CallC(libc().free, a.Skip(1).Word())
 	return thread.Void, nil
 }

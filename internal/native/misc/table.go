@@ -38,6 +38,7 @@ func Table() native.Table {
 			{Class: unsafe, Name: "allocateMemory0", Func: allocateMemory},
 			{Class: unsafe, Name: "reallocateMemory0", Func: reallocateMemory},
 			{Class: unsafe, Name: "freeMemory0", Func: freeMemory},
+			{Class: unsafe, Name: "setMemory0", Func: clearMemory},
 			{Class: unsafe, Name: "copySwapMemory0", Func: copySwapMemory},
 			{Class: unsafe, Name: "writeback0", Func: writeback},
 			{Class: unsafe, Name: "writebackPreSync0", Func: writeback},
