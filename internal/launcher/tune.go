@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// startGCPercent lets Go's heap reach 16 MiB before the first collection, which a short run then never pays for.
-	startGCPercent = 400
-	laterGCPercent = 50
+	// startGCPercent lets Go's heap reach 8 MiB before the first collection, which a short run then never pays for.
+	startGCPercent = 200
+	laterGCPercent = 100
 )
 
 // tuneGo sets up Go's runtime for a process that is nothing but a JVM, unless the environment has.

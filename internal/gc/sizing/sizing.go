@@ -52,6 +52,9 @@ const (
 	// youngShare is the share of the time that young collections may take before a small young generation grows.
 	// A generation that is large next to the old objects needs a proportionally larger share.
 	youngShare = 0.03
+	// Short of urgentShare, it grows only as far as the program has earned: by 1/earnedPart of the old objects, and by a
+	// MiB for each timePerMiB of young collections so far. A short run would gain less from more than its pages cost.
+	urgentShare, earnedPart, timePerMiB = 0.25, 8, 20 * time.Millisecond
 	// smallHeap is added to the size of the old objects wherever a size is made proportional to it.
 	smallHeap = 8 * raw.MiB
 	// The free part of the old generation, relative to its objects, follows the share of the time that full collections take.
@@ -82,7 +85,8 @@ type Policy struct {
 	promotion  int // a moving average of the bytes promoted
 	patience   time.Duration
 	thrashed   int
-	hurried    int // if set, a bound on the young generation
+	spent      time.Duration // in young collections
+	hurried    int           // if set, a bound on the young generation
 }
 
 // NewPolicy starts at the initial sizes.
@@ -98,6 +102,7 @@ func NewPolicy(l Limits) *Policy {
 // Rest forgets what the program has needed so far.
 func (p *Policy) Rest() {
 	p.young, p.slack, p.youngShare, p.promotion = p.MinYoung, minSlack, cmp.Or(p.TimeShare, youngShare)/2, 0
+	p.spent = 0
 }
 
 func (p *Policy) presentYoung() int {
@@ -173,10 +178,16 @@ func (p *Policy) followShare(cost Cost, survived, oldUsed int) {
 	p.youngShare = (p.youngShare + cost.share()) / 2
 	modest := smallHeap + oldUsed/2
 	goal := cmp.Or(p.TimeShare, youngShare*max(1, float64(p.young)/float64(modest)))
+	p.spent += cost.Pause
 	switch {
 	case p.youngShare > goal, survived > p.young/4 && p.young < modest:
-		p.young += p.young / 2
-		p.youngShare /= 1.5
+		grown := p.young + p.young/2
+		if p.TimeShare == 0 && p.youngShare < urgentShare {
+			earned := p.MinYoung + oldUsed/earnedPart + int(p.spent/timePerMiB)*raw.MiB
+			grown = min(grown, max(earned, p.young))
+		}
+		p.youngShare *= float64(p.young) / float64(grown)
+		p.young = grown
 	case p.youngShare < goal/8:
 		p.young -= p.young / 8
 	}

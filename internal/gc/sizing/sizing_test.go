@@ -99,3 +99,19 @@ func TestThrashing(t *testing.T) {
 		}
 	}
 }
+
+func TestYoungEarnsItsGrowth(t *testing.T) {
+	for _, test := range []struct {
+		period    time.Duration
+		times     int
+		low, high int // MiB
+	}{{40 * time.Millisecond, 10, 6, 8}, {40 * time.Millisecond, 200, 20, 45}, {5 * time.Millisecond, 10, 50, 400}} {
+		p := NewPolicy(limits)
+		for range test.times {
+			p.AdaptYoung(Cost{4 * time.Millisecond, test.period}, 0, 0)
+		}
+		if got := p.young / raw.MiB; got < test.low || got > test.high {
+			t.Errorf("%+v: the young generation has %d MiB", test, got)
+		}
+	}
+}

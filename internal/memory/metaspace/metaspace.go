@@ -140,14 +140,20 @@ func mergeFree() {
 type Arena struct {
 	mu       sync.Mutex
 	top, end raw.Address
-	chunks   []chunk
-	size     int
+	// gap is the largest range that alignment or a new chunk has passed over, which small blocks fill.
+	gap, gapEnd raw.Address
+	chunks      []chunk
+	size        int
 }
 
 // Alloc returns size bytes. The alignment is a power of two, at most 1024.
 func (a *Arena) Alloc(size, alignment int) raw.Address {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if start := raw.AlignUp(a.gap, raw.Address(alignment)); start+raw.Address(size) < a.gapEnd {
+		a.gap = start + raw.Address(size)
+		return start
+	}
 	start := raw.AlignUp(a.top, raw.Address(alignment))
 	if start == 0 || start+raw.Address(size) > a.end {
 		// Chunks grow with the arena, so that one small class costs little and a large loader wastes little.
@@ -157,10 +163,22 @@ func (a *Arena) Alloc(size, alignment int) raw.Address {
 		if raw.Address(c.size-size) < a.end-a.top {
 			return c.start
 		}
+		if c.size == largestShared {
+			raw.Populate(c.start, c.size)
+		}
+		a.passOver(a.end)
 		start, a.end = c.start, c.start+raw.Address(c.size)
+	} else {
+		a.passOver(start)
 	}
 	a.top = start + raw.Address(size)
 	return start
+}
+
+func (a *Arena) passOver(end raw.Address) {
+	if end-a.top > a.gapEnd-a.gap {
+		a.gap, a.gapEnd = a.top, end
+	}
 }
 
 // Release frees all of the arena's memory. The addresses stay mapped, because Go aborts on a stale pointer into a
@@ -176,7 +194,7 @@ func (a *Arena) Release() {
 		space.free[order] = append(space.free[order], c.start)
 	}
 	space.used -= a.size
-	a.top, a.end, a.chunks, a.size = 0, 0, nil, 0
+	a.top, a.end, a.gap, a.gapEnd, a.chunks, a.size = 0, 0, 0, 0, nil, 0
 }
 
 // New allocates a zeroed T.
