@@ -3,7 +3,12 @@ export CGO_ENABLED := 0
 LINT_VERSION := v2.15.0
 LINT := $(or $(shell command -v golangci-lint),build/tools/$(LINT_VERSION)/golangci-lint)
 
-.PHONY: all jdk demo test bench lint clean
+NFPM := build/tools/nfpm-v2.46.0/nfpm
+DIST := build/dist
+SPARK := build/spark
+CONDA = $(shell command -v micromamba || command -v mamba || command -v conda || true)
+
+.PHONY: all jdk demo test test-spark dist bench lint clean
 
 all:
 	go build -trimpath -o bin/kopi ./cmd/kopi
@@ -18,6 +23,20 @@ demo: all jdk
 
 test: jdk
 	go test -timeout 20m ./...
+
+test-spark: $(SPARK)/installed
+	go test ./test -run TestSpark -v -count 1 -timeout 40m -spark '$(abspath $(SPARK))'
+
+$(SPARK)/installed:
+	$(if $(CONDA),,$(error Spark comes from conda-forge, which needs micromamba, mamba or conda on the PATH))
+	$(CONDA) create --yes --quiet --prefix '$(abspath $(SPARK))' --override-channels --channel conda-forge pyspark=4.1 openjdk=21
+	touch $@
+
+dist: $(NFPM)
+	packaging/build '$(NFPM)' '$(DIST)'
+
+build/tools/nfpm-%/nfpm:
+	GOBIN='$(CURDIR)/$(@D)' go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$*
 
 # For example: make bench BENCH='-groups peak -pairs 5'
 bench: all jdk

@@ -2,6 +2,8 @@ module github.com/kopi-jvm/kopi
 
 go 1.26.0
 
+ignore ./build
+
 require (
 	github.com/ebitengine/purego v0.11.3
 	github.com/google/go-cmp v0.7.0

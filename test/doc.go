@@ -24,6 +24,8 @@
 //
 // With -short, only the default mode runs.
 //
+// TestDist and TestFromGit install Kopi in each way, in temporary folders. TestSpark runs only through make test-spark.
+//
 // TestGenerated compares each tier with the oracle on the random programs of package generate. A longer search is
 //
 //	go test ./test -run TestGenerated -seed 1000 -programs 10000 -timeout 0

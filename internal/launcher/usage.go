@@ -14,19 +14,21 @@ const synopsis = `Usage: kopi [OPTIONS] CLASS [ARGUMENTS]
        kopi home DIR
 `
 
-// Usage is the text of --help.
-func Usage() string {
-	return synopsis + `
-Kopi runs a Java program on the JDK in $JAVA_HOME, or else on an installed JDK 17, 21 or 25.
+const summary = `Kopi runs a Java program on the JDK in $JAVA_HOME, or else on an installed JDK 17, 21 or 25.
 "kopi home" makes DIR a JDK whose java and other tools run on Kopi.
 @FILE stands for the arguments in that file. A space may replace the = after a module option's name.
-` + describe(flags.Standard, flags.Modules)
+`
+
+const sizeNote = "A SIZE is in bytes, or ends with k, m, g or t.\n"
+
+// Usage is the text of --help.
+func Usage() string {
+	return synopsis + "\n" + summary + describe(flags.Standard, flags.Modules)
 }
 
 // ExtraUsage is the text of --help-extra.
 func ExtraUsage() string {
-	return "A SIZE is in bytes, or ends with k, m, g or t.\n" +
-		describe(flags.Extra, flags.Memory, flags.Execution, flags.Debugging, flags.Ignored, flags.Refused)
+	return sizeNote + describe(flags.Extra, flags.Memory, flags.Execution, flags.Debugging, flags.Ignored, flags.Refused)
 }
 
 // entries gives the launcher's options in a section, and then the VM's.

@@ -8,13 +8,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/kopi-jvm/kopi/internal/flags"
 )
 
 var updateDocs = flag.Bool("update-docs", false, "rewrite the tables in docs/options.md")
-
-var sections = []flags.Section{flags.Standard, flags.Modules, flags.Extra, flags.Memory, flags.Execution, flags.Debugging, flags.Ignored, flags.Refused}
 
 func TestDocsEqualTheTables(t *testing.T) {
 	const (
