@@ -63,7 +63,9 @@ public class SparkJob {
 
     /** Writes a line for the driver and each executor: its peak resident KiB, and its executable. */
     static void describeProcesses(Path file) throws Exception {
-        List<ProcessHandle> processes = new ArrayList<>(ProcessHandle.current().children().toList());
+        // The driver has other children: chmod, rm, and a shell that spark-class may leave unreaped.
+        List<ProcessHandle> processes = new ArrayList<>(ProcessHandle.current().children()
+            .filter(child -> child.info().commandLine().orElse("").contains(" -Xmx1024M ")).toList());
         processes.addFirst(ProcessHandle.current());
         List<String> lines = new ArrayList<>();
         for (ProcessHandle process : processes) {
