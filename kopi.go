@@ -1,22 +1,62 @@
-// Package kopi runs a Java virtual machine inside a Go program, with the class library of an installed JDK.
+// Package kopi runs a Java virtual machine inside a Go program, without cgo, on the class library of an installed JDK.
 //
-//	jdk, err := kopi.FindJDK("")
+//	vm, err := kopi.Start(nil, kopi.ClassPath("lib/*"), "-Xmx256m")
 //	...
-//	vm, err := kopi.Start(jdk, "-Djava.class.path=classes", "-Xmx64m")
+//	math, err := vm.Class("java.lang.Math")
 //	...
-//	err = vm.RunMain("Hello", "world")
-//	...
-//	err = vm.Shutdown()
+//	n, err := kopi.As[int](math.Call("max", 6, 7))
 //
-// A process can start one VM, once. The goroutine that calls Start becomes Java's main thread: it stays locked to its
-// system thread, and only it may use the VM. System.exit ends the whole process, as does a main class that is missing
-// or has no main method, or a Metaspace that is too small to boot in.
+// A process can start one VM, once. Any goroutine may use it, and runs Java itself, with no hand-over to another
+// thread. Signals stay with the Go program, and System.exit ends only the VM: see [ExitError].
+//
+// # Names
+//
+// Public methods, constructors and fields are found by name. The arguments select among overloads, by Java's rules. If
+// they can't, the error lists the candidates, and any of those serves as a name: "append(char)", or "new(int)" for a
+// constructor. A parameter's type may lack its package.
+//
+// # From Go to Java
+//
+//	bool                    boolean
+//	int8, uint8             byte
+//	int16, uint16           short, char
+//	int32, int64, uint64    int, long, long
+//	int, uint, uint32       int, or long if the value needs it
+//	float32, float64        float, double
+//	string                  String
+//	nil                     null
+//	pointer to any of these the value, or null
+//	slice, array            an array, List, Collection, Iterable or Set
+//	map                     a Map or Properties
+//	func                    a functional interface
+//	[Methods]               any interface
+//	io.Reader, io.Writer    InputStream, OutputStream
+//	[Value], [Class]        the object itself, the java.lang.Class
+//
+// A number also goes to its box, and to any other numeric type that holds its value. Where the type is Object, as for
+// the elements of a collection, a []byte becomes a byte[] and any other slice a List. Slices and maps are copied, but
+// if a method changes an array of primitives that it was given, the slice gets the changes. [VM.Share] avoids the copy.
+//
+// [As] converts the other way.
+//
+// # Callbacks
+//
+// A Go function that stands for a method takes its arguments as [As] gives them. It returns the method's result, if
+// there is one, and then may return an error. An [*Exception] is thrown as the exception that it describes, any other
+// error as kopi.GoError, and a panic as kopi.GoPanic. Both are RuntimeExceptions, and in Go their Cause is the error
+// or a [*PanicError]. The function runs on whichever Java thread calls it, and so do the calls that it makes.
+//
+// A stream reports Go's errors as IOExceptions. Its flush calls the writer's Flush, if it has one. Closing it does nothing.
 package kopi
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"reflect"
+	"strings"
 
+	"github.com/kopi-jvm/kopi/internal/bridge"
 	"github.com/kopi-jvm/kopi/internal/flags"
 	"github.com/kopi-jvm/kopi/internal/jdk"
 	"github.com/kopi-jvm/kopi/internal/vm"
@@ -47,23 +87,38 @@ func (j *JDK) Version() string { return j.jdk.Build() }
 // VM is the running Java virtual machine.
 type VM struct{}
 
-// UncaughtError is the class and message of an exception that a program let escape. Java's handler for uncaught
-// exceptions has seen it, and by default has printed its stack trace.
-type UncaughtError = vm.UncaughtError
+// ClassPath returns the option that sets the class path. An entry is a jar, a folder of classes, or FOLDER/* for all
+// the jars in a folder.
+func ClassPath(entries ...string) string {
+	return "-Djava.class.path=" + jdk.ExpandWildcards(strings.Join(entries, ":"))
+}
 
-// Start boots the VM. The options are those of JNI_CreateJavaVM, such as -Xmx64m and -Djava.class.path=PATH.
-// JAVA_TOOL_OPTIONS and _JAVA_OPTIONS add to them. Warnings go to standard error.
+// Start boots the VM on a JDK, or with nil on the one that FindJDK("") gives. The options are those of
+// JNI_CreateJavaVM, such as -Xmx64m, -Dname=value and a [ClassPath]. JAVA_TOOL_OPTIONS and _JAVA_OPTIONS add to them.
+// Warnings go to standard error.
 func Start(j *JDK, options ...string) (*VM, error) {
 	options, notices, err := flags.WithEnvironment(options, os.Getenv)
 	if warn(notices); err != nil {
 		return nil, err
+	}
+	if j == nil {
+		if j, err = FindJDK(""); err != nil {
+			return nil, err
+		}
 	}
 	o, err := flags.Parse(options, j.Feature())
 	if err != nil {
 		return nil, err
 	}
 	warn(o.Notices)
-	if err := vm.Start(j.jdk, o); err != nil {
+	bridge.Prepare(bridge.Public{
+		Value: reflect.TypeFor[Value](), Class: reflect.TypeFor[Class](), Methods: reflect.TypeFor[Methods](),
+		ErrShutdown: ErrShutdown,
+		Exit:        func(status int) error { return &ExitError{status} },
+		Panic:       func(value any, stack []byte) error { return &PanicError{value, stack} },
+		Exception:   newException, AsException: asException,
+	})
+	if err := bridge.OnMain(func() error { return vm.Start(j.jdk, o) }); err != nil {
 		return nil, err
 	}
 	return new(VM), nil
@@ -75,40 +130,23 @@ func warn(notices []string) {
 	}
 }
 
-// Origin says how a main class is named.
-type Origin int
-
-// The origins of a main class. Their numbers are those of the library's launcher.
-const (
-	FromClassPath Origin = iota + 1 // by its name
-	FromJar                         // by the path of a jar on the class path, whose manifest names it
-	FromModule                      // as MODULE or MODULE/CLASS
-)
-
-// Main is a main class that is ready to run.
-type Main struct{ main *vm.Main }
-
-// LoadMain loads a main class, and runs none of its code.
-func (*VM) LoadMain(origin Origin, name string) (*Main, error) {
-	m, err := vm.LoadMain(int(origin), name)
-	if err != nil {
-		return nil, err
-	}
-	return &Main{m}, nil
+// Class loads and initializes a class of the JDK or of the class path. Names are as in "java.util.Map$Entry" and "int[]".
+func (*VM) Class(name string) (Class, error) {
+	c, err := bridge.FindClass(name)
+	return Class(c), err
 }
 
-// Run calls the main method, and returns when it does. An exception gives an UncaughtError.
-func (m *Main) Run(arguments ...string) error { return m.main.Run(arguments) }
+// Share returns a direct java.nio.ByteBuffer whose memory is b. Nothing is copied, so each side sees what the other
+// writes. The memory lasts as long as either side uses it. [Value.View] shares the other way.
+func (*VM) Share(b []byte) (Value, error) { return result(bridge.Share(b)) }
 
-// RunMain loads and runs a main class from the class path.
-func (v *VM) RunMain(class string, arguments ...string) error {
-	m, err := v.LoadMain(FromClassPath, class)
-	if err != nil {
-		return err
-	}
-	return m.Run(arguments...)
-}
+// Do calls f, whose calls into Java all run on one Java thread. Locks and ThreadLocals need that, since otherwise each
+// call may get another thread. Goroutines that f starts are not included.
+//
+// If ctx ends, that thread is interrupted, as by Thread.interrupt. Do still waits for f. If f then fails, the error
+// wraps both ctx's and f's.
+func (*VM) Do(ctx context.Context, f func() error) error { return bridge.Do(ctx, f) }
 
-// Shutdown ends the main thread, waits for all threads that aren't daemons, and runs the shutdown hooks.
-// Daemon threads run on until the process ends.
-func (*VM) Shutdown() error { return vm.Shutdown() }
+// Shutdown ends Java's main thread, waits for the threads that aren't daemons, and runs the shutdown hooks. Later
+// calls return [ErrShutdown]. Calls that are under way and daemon threads run on until the process ends.
+func (*VM) Shutdown() error { return bridge.Shutdown() }

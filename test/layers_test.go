@@ -16,7 +16,7 @@ const module = "github.com/kopi-jvm/kopi"
 var layers = [][]string{
 	{"memory/raw", "flags", "jdk", "class/classfile"},
 	{"memory", "host", "config", "class/bytecode"},
-	{"gc", "throw", "class/verify", "class/classtest"},
+	{"gc", "throw", "class/verify", "class/classgen", "class/classtest"},
 	{"thread", "class/meta"},
 	{"heap", "class/link"},
 	{"lang"},
@@ -26,6 +26,7 @@ var layers = [][]string{
 	{"agent"},
 	{"observe"},
 	{"vm"},
+	{"bridge"},
 	{"kopi"},
 	{"launcher"},
 	{"cmd"},

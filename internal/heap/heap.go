@@ -25,6 +25,10 @@ const (
 // Java is the heap.
 var Java *gc.Heap
 
+// Reclaim, if set, frees the handles that a Go program has dropped, when the heap is full. It is told how often it has
+// run for this allocation, and reports whether another try is worth while.
+var Reclaim func(t *thread.Thread, earlier int) bool
+
 var (
 	stressInterval uint64
 	stressCount    atomic.Uint64
@@ -137,7 +141,7 @@ var Sampler atomic.Pointer[func(*thread.Thread, *meta.Class, int)]
 
 func allocate(t *thread.Thread, c *meta.Class, size int, extent uint32) (object.Ref, error) {
 	Stress(t)
-	for {
+	for refusals := 0; ; {
 		collections := Java.Collections()
 		if a := tryAllocate(t, size); a != 0 {
 			return format(a, c, size, extent), nil
@@ -156,7 +160,9 @@ func allocate(t *thread.Thread, c *meta.Class, size int, extent uint32) (object.
 				})
 			}
 		})
-		if r != object.Null || err != nil {
+		if err != nil && Reclaim != nil && Reclaim(t, refusals) {
+			refusals++
+		} else if r != object.Null || err != nil {
 			return r, err
 		}
 	}

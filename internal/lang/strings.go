@@ -62,6 +62,9 @@ func GoString(s object.Ref) string {
 	if s == object.Null {
 		return ""
 	}
+	if bytes, isUTF16 := StringBytes(s); !isUTF16 && isASCII(raw.String(bytes)) {
+		return string(bytes)
+	}
 	return string(utf16.Decode(AppendUnits(nil, s, 0, StringLength(s))))
 }
 

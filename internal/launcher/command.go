@@ -8,6 +8,8 @@ import (
 	"errors"
 	"os"
 	"strings"
+
+	"github.com/kopi-jvm/kopi/internal/jdk"
 )
 
 // Action is what a command line asks for. If it asks for several, the last in this list is done.
@@ -122,7 +124,7 @@ func (p *parser) pass(options ...string) { p.VMArguments = append(p.VMArguments,
 func (p *parser) request(action Action) { p.Action = max(p.Action, action) }
 
 func (p *parser) setClassPath(path string) {
-	p.pass(classPathProperty + expandWildcards(path))
+	p.pass(classPathProperty + jdk.ExpandWildcards(path))
 	p.hasClassPath = true
 }
 

@@ -6,9 +6,9 @@ import (
 	"os"
 
 	"github.com/kopi-jvm/kopi"
+	"github.com/kopi-jvm/kopi/internal/bridge"
 	"github.com/kopi-jvm/kopi/internal/flags"
 	"github.com/kopi-jvm/kopi/internal/native"
-	"github.com/kopi-jvm/kopi/internal/native/signal"
 	"github.com/kopi-jvm/kopi/internal/vm"
 )
 
@@ -19,7 +19,7 @@ const newestFeature = 25
 // main thread, which saves starting one.
 func Main(args []string) {
 	tuneGo()
-	signal.OwnProcess()
+	bridge.OwnProcess()
 	status := 0
 	if err := run(args); err != nil {
 		report(err)

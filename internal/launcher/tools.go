@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/kopi-jvm/kopi/internal/jdk"
 )
 
 // A tool is a command in a JDK's bin folder, other than java.
@@ -78,7 +80,7 @@ func (t *tool) parse(args []string, home string, getenv func(string) string, fea
 	}
 	p := &parser{feature: feature, rest: strings.Fields(t.options)}
 	if path := getenv("CLASSPATH"); path != "" {
-		p.pass("-Denv.class.path=" + expandWildcards(path))
+		p.pass("-Denv.class.path=" + jdk.ExpandWildcards(path))
 	}
 	p.pass("-Dapplication.home=" + home)
 	if t.name == "rmiregistry" && feature == 21 {
@@ -117,9 +119,9 @@ func expandClassPaths(args []string) {
 	const joined = "--class-path="
 	for i, argument := range args {
 		if path, ok := strings.CutPrefix(argument, joined); ok {
-			args[i] = joined + expandWildcards(path)
+			args[i] = joined + jdk.ExpandWildcards(path)
 		} else if o, _, _ := findOption(argument); o != nil && o.requires == someClassPath && i+1 < len(args) {
-			args[i+1] = expandWildcards(args[i+1])
+			args[i+1] = jdk.ExpandWildcards(args[i+1])
 		}
 	}
 }

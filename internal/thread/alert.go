@@ -10,6 +10,9 @@ const alerted = Armed - 1
 
 // restingLimit returns the thread's StackLimit for when no one needs it stopped.
 func (t *Thread) restingLimit() uintptr {
+	if HasHalted() {
+		return Armed
+	}
 	if t.alert {
 		return alerted
 	}

@@ -19,7 +19,7 @@ import (
 func cgocall(fn uintptr, arg unsafe.Pointer) int32
 
 // Entry points in switch_amd64.s.
-var resumePC, startPC, suspendPC, fromEnvPC, fromAnyPC, rebindPC uintptr
+var resumePC, startPC, startRoamingPC, suspendPC, fromEnvPC, fromAnyPC, rebindPC uintptr
 
 // Read by switch_amd64.s.
 var (
@@ -95,6 +95,9 @@ func (t *Thread) Run(code raw.Address, args ...uint64) uint64 {
 	t.sp = outer&^15 - raw.Address(unsafe.Sizeof(first{}))
 	frame := raw.At[first](t.sp)
 	*frame = first{start: startPC, code: code}
+	if t.roaming && t.depth == 0 {
+		frame.start = startRoamingPC
+	}
 	copy(frame.args[:], args)
 	for {
 		cgocall(resumePC, unsafe.Pointer(t))

@@ -74,6 +74,12 @@ var Hooks struct {
 
 // Fatal reports a fault that the VM can't survive, and ends the process.
 func Fatal(t *Thread, cause any) {
+	if cause == (Halted{}) || HasHalted() {
+		if t != nil {
+			t.State.Store(Blocked)
+		}
+		select {} // the thread has unwound, and the process belongs to the Go program
+	}
 	if Hooks.Fatal != nil {
 		Hooks.Fatal(t, cause)
 	}

@@ -44,6 +44,9 @@ func (t *Thread) Unblock() {
 		raw.WakeAll(&world.arrivals)
 		world.waiting.Add(1)
 		for seen := world.releases.Load(); t.StackLimit.Load() == Armed; seen = world.releases.Load() {
+			if HasHalted() {
+				panic(Halted{})
+			}
 			raw.Wait(&world.releases, seen, raw.Forever)
 		}
 		world.waiting.Add(-1)
@@ -59,9 +62,17 @@ func (t *Thread) Block(wait func()) {
 
 // Lock takes a lock whose holders may reach a safepoint.
 func (t *Thread) Lock(mu *sync.Mutex) {
-	if !mu.TryLock() {
-		t.Block(mu.Lock)
+	if mu.TryLock() {
+		return
 	}
+	running := false
+	defer func() {
+		if !running { // the VM has halted, and others must not wait for this thread
+			mu.Unlock()
+		}
+	}()
+	t.Block(mu.Lock)
+	running = true
 }
 
 // StopTheWorld runs f while every other thread is stopped. f must not allocate objects or call Java.

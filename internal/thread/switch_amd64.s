@@ -30,22 +30,34 @@ TEXT leave<>(SB), NOSPLIT|NOFRAME, $0
 	RESTORE
 	RET
 
+// CALL_FIRST pops the arguments and the code that Run has pushed. AX is 0 for no vector arguments, if the function is variadic.
+#define CALL_FIRST MOVQ 0(SP), DI; MOVQ 8(SP), SI; MOVQ 16(SP), DX; MOVQ 24(SP), CX; MOVQ 32(SP), R8; MOVQ 40(SP), R9; \
+	MOVQ 48(SP), R11; LEAQ 56(SP), SP; XORL AX, AX; CALL R11; MOVQ AX, Thread_result(R15)
+#define BIND(value) MOVQ ·threadKey(SB), DI; MOVQ value, SI; MOVQ ·setspecificPC(SB), AX; CALL AX
+
 // start is the first frame of Run.
 TEXT start<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ 0(SP), DI
-	MOVQ 8(SP), SI
-	MOVQ 16(SP), DX
-	MOVQ 24(SP), CX
-	MOVQ 32(SP), R8
-	MOVQ 40(SP), R9
-	MOVQ 48(SP), R11
-	LEAQ 56(SP), SP
-	XORL AX, AX // no vector arguments, if the function is variadic
-	CALL R11
-	MOVQ AX, Thread_result(R15)
+	CALL_FIRST
 	MOVL $const_returned, AX
 	CALL leave<>(SB)
 	INT  $3
+
+// startRoaming is start for a thread that C code can find only while it runs here.
+TEXT startRoaming<>(SB), NOSPLIT|NOFRAME, $0
+	LEAQ -8(SP), SP
+	BIND(R15)
+	LEAQ 8(SP), SP
+	CALL_FIRST
+	BIND($0)
+	MOVL $const_returned, AX
+	CALL leave<>(SB)
+	INT  $3
+
+// func System() raw.Address
+TEXT ·System(SB), NOSPLIT, $0-8
+	MOVQ 0(FS), AX
+	MOVQ AX, ret+0(FP)
+	RET
 
 TEXT suspend<>(SB), NOSPLIT|NOFRAME, $0
 	LEAQ -48(SP), SP
@@ -95,6 +107,7 @@ TEXT rebind<>(SB), NOSPLIT|NOFRAME, $0
 #define EXPORT(name, symbol) DATA name(SB)/8, $symbol(SB); GLOBL name(SB), RODATA, $8
 EXPORT(·resumePC, resume<>)
 EXPORT(·startPC, start<>)
+EXPORT(·startRoamingPC, startRoaming<>)
 EXPORT(·suspendPC, suspend<>)
 EXPORT(·fromEnvPC, fromEnv<>)
 EXPORT(·fromAnyPC, fromAny<>)

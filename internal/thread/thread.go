@@ -94,6 +94,8 @@ type Thread struct {
 	asynchronous object.Ref // the exception of ThrowLater
 	alert        bool       // it must call Attend
 	suspended    atomic.Bool
+	roaming      bool
+	system       raw.Address // the OS thread on which a roaming thread last ran
 	locks        []lockEntry
 	monitor      Waiter
 	timer        timer
@@ -129,7 +131,7 @@ func New(stackSize int) (*Thread, error) {
 	t.mapping, t.mappingSize, t.sp = mapping, size, mapping+raw.Address(size)
 	t.HandleTop, t.Scope, t.HandlerCache = mapping, mapping, mapping+handleBytes
 	t.realLimit = guard + guardBytes + reserveBytes
-	t.StackLimit.Store(uintptr(t.realLimit))
+	t.StackLimit.Store(t.restingLimit())
 	t.State.Store(Blocked)
 	t.Env, t.HashSeed = EnvFunctions, rand.Uint32()|1
 	t.setLocks(make([]lockEntry, 1, 16))

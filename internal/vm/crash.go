@@ -22,7 +22,7 @@ var crashing atomic.Bool
 func crash(t *thread.Thread, cause any) {
 	if early, ok := cause.(exception.TooEarly); ok { // the options leave no room to boot
 		fmt.Println(initializationError(early.Exception.Error()))
-		os.Exit(1)
+		native.Exit(1)
 	}
 	if crashing.Swap(true) {
 		// Another thread is writing its report, unless this fault is in the report itself.

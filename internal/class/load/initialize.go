@@ -44,6 +44,13 @@ func Link(t *thread.Thread, c *meta.Class) error {
 // initialized is broadcast when any class leaves the Initializing state.
 var initialized = sync.NewCond(new(sync.Mutex))
 
+// AbandonInitializers wakes the threads that wait for a class, once the VM has halted.
+func AbandonInitializers() {
+	initialized.L.Lock()
+	defer initialized.L.Unlock()
+	initialized.Broadcast()
+}
+
 // Initialize implements JVMS 5.5. It returns at once if this thread is already initializing the class.
 func Initialize(t *thread.Thread, c *meta.Class) error {
 	if c.IsInitialized() || c.InitThread == raw.AddressOf(t) {
@@ -63,7 +70,7 @@ func Initialize(t *thread.Thread, c *meta.Class) error {
 		t.Block(func() {
 			initialized.L.Lock()
 			defer initialized.L.Unlock()
-			for c.State.Load() == meta.Initializing {
+			for c.State.Load() == meta.Initializing && !thread.HasHalted() {
 				initialized.Wait()
 			}
 		})

@@ -16,7 +16,7 @@ var (
 )
 
 func newDirectByteBuffer(t *thread.Thread, a *thread.Args) (thread.Value, error) {
-	return directBuffer(t, a.Address(), a.Long())
+	return DirectBuffer(t, a.Address(), a.Long())
 }
 
 // imageBuffer shares the VM's mapping of the run-time image, which saves the library from opening a FileChannel to it.
@@ -25,10 +25,11 @@ func imageBuffer(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if lang.GoString(a.Skip(1).Handle().Ref()) != path {
 		return thread.Void, nil
 	}
-	return directBuffer(t, raw.AddressOfSlice(data), int64(len(data)))
+	return DirectBuffer(t, raw.AddressOfSlice(data), int64(len(data)))
 }
 
-func directBuffer(t *thread.Thread, at raw.Address, capacity int64) (thread.Value, error) {
+// DirectBuffer makes a ByteBuffer of memory that the caller keeps valid.
+func DirectBuffer(t *thread.Thread, at raw.Address, capacity int64) (thread.Value, error) {
 	const class = "java/nio/DirectByteBuffer"
 	address := thread.Long(at)
 	if lang.Feature < 21 {

@@ -121,11 +121,20 @@ func Attach(name string, group handle.Handle, daemon bool) (*thread.Thread, erro
 	}
 	defer Guard(t)
 	Enter(t)
+	if err := admit(t, name, group, daemon); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// admit makes a running thread known to Java, or else ends it.
+func admit(t *thread.Thread, name string, group handle.Handle, daemon bool) error {
 	if group.IsNull() {
 		group = mainGroup
 	}
 	mark := t.Mark()
-	if err = adopt(t, name, group, daemon); err == nil {
+	err := adopt(t, name, group, daemon)
+	if err == nil {
 		err = addToGroup(t, group, t.Handle(t.Carrier))
 	}
 	if err != nil {
@@ -134,11 +143,11 @@ func Attach(name string, group handle.Handle, daemon bool) (*thread.Thread, erro
 			eetop.SetLong(t.Carrier, 0)
 		}
 		t.Detach()
-		return nil, err
+		return err
 	}
 	t.Release(mark)
 	enlist(t)
-	return t, nil
+	return nil
 }
 
 // adopt gives a running thread its java.lang.Thread, which is already the current thread when its constructor runs.

@@ -1,0 +1,52 @@
+package kopi
+
+import (
+	"github.com/kopi-jvm/kopi/internal/bridge"
+	"github.com/kopi-jvm/kopi/internal/vm"
+)
+
+// UncaughtError is the class and message of an exception that a program let escape. Java's handler for uncaught
+// exceptions has seen it, and by default has printed its stack trace.
+type UncaughtError = vm.UncaughtError
+
+// Origin says how a main class is named.
+type Origin int
+
+// The origins of a main class. Their numbers are those of the library's launcher.
+const (
+	FromClassPath Origin = iota + 1 // by its name
+	FromJar                         // by the path of a jar on the class path, whose manifest names it
+	FromModule                      // as MODULE or MODULE/CLASS
+)
+
+// Main is a main class that is ready to run.
+type Main struct{ main *vm.Main }
+
+// LoadMain loads a main class, and runs none of its code. If the class is missing or has no main method, the library
+// says so on standard error and exits, which gives an [*ExitError].
+func (*VM) LoadMain(origin Origin, name string) (*Main, error) {
+	m := new(Main)
+	err := bridge.OnMain(func() (err error) {
+		m.main, err = vm.LoadMain(int(origin), name)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Run calls the main method on Java's main thread, which runs one at a time, and returns when it does. An exception
+// gives an [UncaughtError].
+func (m *Main) Run(arguments ...string) error {
+	return bridge.OnMain(func() error { return m.main.Run(arguments) })
+}
+
+// RunMain loads and runs a main class from the class path.
+func (v *VM) RunMain(class string, arguments ...string) error {
+	m, err := v.LoadMain(FromClassPath, class)
+	if err != nil {
+		return err
+	}
+	return m.Run(arguments...)
+}
