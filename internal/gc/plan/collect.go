@@ -135,7 +135,24 @@ func (p *Plan) scavenge(e usage.Event, r request, o trace.Order, then func(pause
 		p.resize()
 		p.chooseTenuringAge(survival)
 		p.survival = survival
+		p.prepare(r)
 	})
+}
+
+// prepare gets the pages that a program which promotes much will soon need, on a spare processor. A first touch can take
+// longer than the copying, above all in a virtual machine.
+func (p *Plan) prepare(r request) {
+	const worthwhile = 4 * raw.MiB
+	g, promotion := p.spaces, p.policy.Promotion()
+	if r.size == 0 || p.youngWorkers == 1 || promotion < worthwhile {
+		return
+	}
+	g.Eden.Prepare(g.Eden.Capacity())
+	size := min(promotion+promotion/2, g.Eden.Capacity()) - g.Free.Size()
+	if !p.collector.concurrent {
+		size = min(size, g.Old.Capacity()-g.Old.Used())
+	}
+	g.Old.Prepare(max(size, 0))
 }
 
 // chooseTenuringAge promotes from the age at which the survivors fill half of their space.
@@ -173,6 +190,7 @@ func (p *Plan) full(r request) {
 		p.strategy.compacted()
 		p.host.Unload(marking.IsLive)
 		p.EndStep("unload")
+		p.prepare(r)
 	})
 	p.lastFullEnd = p.lastEnd
 }

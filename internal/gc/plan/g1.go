@@ -17,8 +17,9 @@ const (
 	mostLivePercent = 75
 	// mixedShare is the part of the pause goal that a mixed collection plans to use.
 	mixedShare = 0.6
-	// firstRate is a cautious guess at the bytes that are evacuated in a second.
-	firstRate = 100 * raw.MiB
+	// firstRate is a cautious guess at the bytes that are evacuated in a second. Each cycle starts from it, because a
+	// byte of the emptiest regions costs several times as much as one of the fullest.
+	firstRate = 50 * raw.MiB
 )
 
 // g1 is the strategy of Garbage First. The final mark ranks the old regions by their garbage. The sweep frees the dead
@@ -37,7 +38,7 @@ type region struct {
 }
 
 func newG1(p *Plan) (strategy, error) {
-	c := &g1{rate: firstRate}
+	c := new(g1)
 	var err error
 	if c.regions, err = p.spaces.NewRegions(p.RegionSize()); err != nil {
 		return nil, err
@@ -146,7 +147,7 @@ func (c *g1) marked(live []int) {
 	for i, r := range c.candidates {
 		c.regions.SetRank(r.start, i+1)
 	}
-	c.rebuilder = trace.NewRebuilder(c.spaces, c.regions, c.references)
+	c.rebuilder, c.rate = trace.NewRebuilder(c.spaces, c.regions, c.references), firstRate
 }
 
 func (c *g1) sweepSome() {

@@ -69,7 +69,7 @@ const (
 	thrashingRun, thrashingShare, crampedPart = 5, 0.98, 16
 
 	// pauseShare is the part of the pause goal that a young collection aims for, since pauses vary.
-	pauseShare = 0.6
+	pauseShare = 0.5
 	// smallestHurried is the least that the young generation has while old regions are evacuated with it.
 	smallestHurried = raw.MiB
 	// A concurrent cycle starts when cyclePercent of the room for old objects is used, at the latest.
@@ -150,6 +150,9 @@ func (p *Policy) Fits(live int) bool { return live <= p.Usable()-p.Usable()/exha
 
 // Promoted records the outcome of a young collection.
 func (p *Policy) Promoted(bytes int) { p.promotion = (p.promotion + bytes) / 2 }
+
+// Promotion returns the bytes that the next young collection is expected to promote.
+func (p *Policy) Promotion() int { return p.promotion }
 
 // Cost is the length of a pause, and of the period that it ends.
 type Cost struct{ Pause, Period time.Duration }

@@ -41,7 +41,8 @@ func (r Range) Within(other Range) Range {
 type Bump struct {
 	reserved        Range
 	start, top, end atomic.Uintptr
-	fresh           raw.Address // memory above both this and top is zero
+	fresh           raw.Address    // memory above both this and top is zero
+	prepared        atomic.Uintptr // where the pages end that Prepare has touched, or is about to
 	poison          bool
 }
 
@@ -141,14 +142,32 @@ func (s *Bump) SkipTo(a raw.Address) {
 // Resize sets the capacity, and gives the free pages beyond it back to the system.
 func (s *Bump) Resize(capacity int) {
 	s.end.Store(uintptr(s.reserved.Start) + uintptr(capacity))
-	s.Release(capacity)
+	s.Release(max(capacity, min(int(s.prepared.Load())-int(s.reserved.Start), capacity+capacity/8)))
+}
+
+// Prepare has another thread touch the pages of the next size bytes, so that whoever fills them needn't wait for the system.
+func (s *Bump) Prepare(size int) {
+	from, end := max(s.Top(), s.fresh, raw.Address(s.prepared.Load())), min(s.Top()+raw.Address(size), s.reserved.End)
+	if from >= end {
+		return
+	}
+	s.prepared.Store(uintptr(end))
+	go func() {
+		for from < min(end, raw.Address(s.prepared.Load())) {
+			next := min(raw.AlignUp(from+1, hugePage), end)
+			raw.Populate(from, int(next-from))
+			from = next
+		}
+	}()
 }
 
 // Release gives the free pages back to the system, except those in the first keep bytes.
 func (s *Bump) Release(keep int) {
 	from := raw.AlignUp(max(s.Top(), s.reserved.Start+raw.Address(keep)), raw.PageSize)
-	if from < s.fresh {
-		raw.Discard(from, int(raw.AlignUp(s.fresh, hugePage)-from))
-		s.fresh = from
+	prepared := raw.Address(s.prepared.Load())
+	if touched := max(s.fresh, prepared); from < touched {
+		s.prepared.Store(uintptr(min(prepared, from)))
+		raw.Discard(from, int(raw.AlignUp(touched, hugePage)-from))
+		s.fresh = min(s.fresh, from)
 	}
 }

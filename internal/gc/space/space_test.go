@@ -1,6 +1,7 @@
 package space
 
 import (
+	"runtime"
 	"slices"
 	"testing"
 
@@ -87,4 +88,27 @@ func TestTakeDirtyFindsEachCardOnce(t *testing.T) {
 			t.Fatalf("got %x, want %x", got, want)
 		}
 	})
+}
+
+func TestPreparedPagesAreGivenBack(t *testing.T) {
+	g, err := NewGenerations(64*raw.MiB, raw.MiB, raw.MiB, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = g.Close() }()
+	const size = 8 * raw.MiB
+	last := g.Old.Top() + size - 1
+	if raw.Populate(g.Eden.Top(), 1); !raw.IsResident(g.Eden.Top()) {
+		t.Skip("this kernel can't populate pages")
+	}
+	g.Old.Resize(2 * size)
+	for g.Old.Prepare(size); !raw.IsResident(last); {
+		runtime.Gosched()
+	}
+	if g.Old.Resize(2 * size); !raw.IsResident(last) {
+		t.Error("a prepared page within the capacity was given back")
+	}
+	if g.Old.Release(0); raw.IsResident(last) {
+		t.Error("a prepared page was kept")
+	}
 }
