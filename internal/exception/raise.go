@@ -8,6 +8,7 @@ package exception
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/kopi-jvm/kopi/internal/class/load"
@@ -38,6 +39,11 @@ var reserve struct {
 	taken                      atomic.Int64
 	last                       handle.Handle
 }
+
+// OnExhaustion is called before an OutOfMemoryError of the heap or Metaspace is made. It may stop the world.
+var OnExhaustion = func(*thread.Thread, string) {}
+
+var exhaustions = [...]string{"Java heap space", "GC overhead limit exceeded", "Requested array size exceeds VM limit", "Metaspace"}
 
 // TooEarly is the cause of a fatal error that is no fault of the VM: an exception was due before the library could make it.
 type TooEarly struct{ Exception *throw.Error }
@@ -103,7 +109,10 @@ func create(t *thread.Thread, e *throw.Error) (handle.Handle, error) {
 	switch e.Class {
 	case throw.StackOverflow:
 	case throw.OutOfMemory:
-		if c = reserve.outOfMemory; config.Options.ExitOnOutOfMemoryError {
+		if c = reserve.outOfMemory; c != nil && slices.Contains(exhaustions[:], e.Message) {
+			OnExhaustion(t, e.Error())
+		}
+		if config.Options.ExitOnOutOfMemoryError {
 			fmt.Println("Terminating due to", e)
 			native.Exit(outOfMemoryStatus)
 		}

@@ -97,7 +97,8 @@ type Options struct {
 	PrintInlining, VerifyGraph, DumpPerfMapAtExit                                                   bool
 	DeoptimizeInterval                                                                              int
 
-	given map[string]string // the value of each -XX flag that an option set
+	given   map[string]string // the value of each -XX flag that an option set
+	changed map[string]Origin
 }
 
 const (
@@ -134,6 +135,7 @@ func Default() *Options {
 		MaxJavaStackTraceDepth:             1024,
 		ShowCodeDetailsInExceptionMessages: true,
 		BytecodeVerificationRemote:         true,
+		UsePerfData:                        true,
 		EnableDynamicAgentLoading:          true,
 	}
 }

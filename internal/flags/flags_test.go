@@ -127,8 +127,8 @@ func TestHotSpotsProductFlagsAreKnown(t *testing.T) {
 func TestLookup(t *testing.T) {
 	o := mustParse(t, "-Xmx64m -XX:+UseG1GC -XX:HeapDumpPath=a -XX:MaxTenuringThreshold=16")
 	for _, want := range []Flag{
-		{"MaxHeapSize", Size, "67108864", true}, {"ThreadStackSize", Int, "1024", false}, {"MaxTenuringThreshold", Int, "15", true},
-		{"UseG1GC", Bool, "true", true}, {"UseCompressedOops", Bool, "true", false}, {"HeapDumpPath", String, "a", true}, {"UseNUMA", Bool, "false", false},
+		{"MaxHeapSize", Size, "67108864", true, Unchanged}, {"ThreadStackSize", Int, "1024", false, Unchanged}, {"MaxTenuringThreshold", Int, "15", true, Unchanged},
+		{"UseG1GC", Bool, "true", true, Unchanged}, {"UseCompressedOops", Bool, "true", false, Unchanged}, {"HeapDumpPath", String, "a", true, Unchanged}, {"UseNUMA", Bool, "false", false, Unchanged},
 	} {
 		if got, _ := o.Lookup(want.Name); got != want {
 			t.Errorf("got %v, want %v", got, want)

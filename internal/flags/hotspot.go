@@ -53,7 +53,6 @@ var facts = []fact{
 	{"CompactStrings", "true", ""},
 	{"TieredCompilation", "true", ""},
 	{"UseTLAB", "true", ""},
-	{"HeapDumpOnOutOfMemoryError", "false", "Kopi writes no heap dumps"},
 	{"CrashOnOutOfMemoryError", "false", "Kopi has -XX:+ExitOnOutOfMemoryError instead"},
 	{"OnOutOfMemoryError", "", noCommands},
 	{"OnError", "", noCommands},

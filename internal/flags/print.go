@@ -12,32 +12,53 @@ func (o *Options) Report(chosen func(name string) uint64) string {
 	if !o.PrintCommandLineFlags && !o.PrintFlagsFinal {
 		return ""
 	}
-	var line, table string
+	line, table := o.Describe(chosen)
+	var report string
+	if o.PrintCommandLineFlags {
+		report += line
+	}
+	if o.PrintFlagsFinal {
+		report += table
+	}
+	return report
+}
+
+// Describe gives a line with the flags that are not at their defaults, and a table of all.
+func (o *Options) Describe(chosen func(name string) uint64) (line, table string) {
 	for _, name := range slices.Sorted(slices.Values(Names())) {
-		flag, _ := o.Lookup(name)
-		origin := "default"
-		if size := chosen(name); flag.Value == "0" && size != 0 {
-			flag.Value, origin = fmt.Sprint(size), "ergonomic"
-		} else if flag.Given {
+		given, _ := o.Lookup(name)
+		flag, _ := o.Settled(name, chosen)
+		origin, group := "default", "{product}"
+		switch {
+		case flag.Changed != Unchanged:
+			origin = [...]string{ByBean: "management", ByTool: "attach"}[flag.Changed]
+		case flag.Value != given.Value || !flag.Given && flag.Value == "true" && strings.HasPrefix(name, "Use") && strings.HasSuffix(name, "GC"):
+			origin = "ergonomic"
+		case flag.Given:
 			origin = "command line"
 		}
 		if origin != "default" {
-			line += flag.option() + " "
+			line += flag.Option() + " "
 		}
-		table += fmt.Sprintf("%9s %-40s = %-30s %20s {%s}\n", flag.Kind.cType(), name, flag.Value, "{product}", origin)
+		if IsManageable(name) {
+			group = "{manageable}"
+		}
+		table += fmt.Sprintf("%9s %-40s = %-30s %20s {%s}\n", flag.Kind.cType(), name, flag.Value, group, origin)
 	}
-	var report strings.Builder
-	if o.PrintCommandLineFlags {
-		report.WriteString(line + "\n")
-	}
-	if o.PrintFlagsFinal {
-		report.WriteString("[Global flags]\n" + table)
-	}
-	return report.String()
+	return line + "\n", "[Global flags]\n" + table
 }
 
-// option spells the flag as on a command line.
-func (f Flag) option() string {
+// Settled is Lookup with the size that the VM took for a flag that no option set.
+func (o *Options) Settled(name string, chosen func(name string) uint64) (Flag, bool) {
+	flag, ok := o.Lookup(name)
+	if size := chosen(name); flag.Value == "0" && size != 0 {
+		flag.Value = fmt.Sprint(size)
+	}
+	return flag, ok
+}
+
+// Option spells the flag as on a command line.
+func (f Flag) Option() string {
 	switch {
 	case f.Kind != Bool:
 		return "-XX:" + f.Name + "=" + f.Value

@@ -60,6 +60,9 @@ var settings = []setting{
 	{Memory, "DisableExplicitGC", 0, 0, "Make System.gc do nothing.", func(o *Options) any { return &o.DisableExplicitGC }},
 	{Memory, "ExplicitGCInvokesConcurrent", 0, 0, "Make System.gc wait for a concurrent cycle of CMS or G1, instead of compacting.", func(o *Options) any { return &o.ExplicitGCInvokesConcurrent }},
 	{Memory, "ExitOnOutOfMemoryError", 0, 0, "Exit at the first OutOfMemoryError.", func(o *Options) any { return &o.ExitOnOutOfMemoryError }},
+	{Memory, "HeapDumpOnOutOfMemoryError", 0, 0, "Write an HPROF file at the first OutOfMemoryError of the heap or Metaspace.", func(o *Options) any { return &o.HeapDumpOnOutOfMemoryError }},
+	{Memory, "HeapDumpPath", 0, 0, "That file, or the folder for java_pidPID.hprof. %p stands for the process.", func(o *Options) any { return &o.HeapDumpPath }},
+	{Memory, "HeapDumpGzipLevel", 0, 9, "Compress that file with gzip, unless this is 0.", func(o *Options) any { return &o.HeapDumpGzipLevel }},
 	{Memory, "MaxMetaspaceSize", 0, anySize, "The limit on class metadata. Kopi takes at most 608m.", func(o *Options) any { return &o.MaxMetaspaceSize }},
 	{Memory, "MaxDirectMemorySize", 0, math.MaxInt64, "The limit on direct buffers.", func(o *Options) any { return &o.MaxDirectMemorySize }},
 	{Memory, "ReservedCodeCacheSize", 4096, 2 << 30, "The limit on machine code. Kopi takes at least 2m and at most 256m.", func(o *Options) any { return &o.ReservedCodeCacheSize }},
@@ -81,6 +84,8 @@ var settings = []setting{
 	{Execution, "UseContainerSupport", 0, 0, "Keep to the memory and CPU limits of the process's cgroup.", func(o *Options) any { return &o.UseContainerSupport }},
 	{Execution, "ReduceSignalUsage", 0, 0, "Leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone, so that they run no shutdown hooks.", func(o *Options) any { return &o.ReduceSignalUsage }},
 	{Execution, "DisableAttachMechanism", 0, 0, "Let no tool attach to the process.", func(o *Options) any { return &o.DisableAttachMechanism }},
+	{Execution, "UsePerfData", 0, 0, "Publish the counters that jps and jstat read. A Go program that embeds Kopi must ask for that.", func(o *Options) any { return &o.UsePerfData }},
+	{Execution, "PerfDisableSharedMem", 0, 0, "The same as -XX:-UsePerfData.", func(o *Options) any { return &o.PerfDisableSharedMem }},
 	{Execution, "EnableDynamicAgentLoading", 0, 0, "Let a tool that attaches load an agent.", func(o *Options) any { return &o.EnableDynamicAgentLoading }},
 
 	{Debugging, "PrintFlagsFinal", 0, 0, "Print the value of each flag that describes Kopi.", func(o *Options) any { return &o.PrintFlagsFinal }},
@@ -271,15 +276,18 @@ func parseSize(text string) (uint64, bool) {
 
 // Flag is an -XX flag as HotSpotDiagnosticMXBean.getVMOption shows it.
 type Flag struct {
-	Name  string
-	Kind  Kind
-	Value string // "true" or "false" for a Bool, and plain decimal for an Int or Size
-	Given bool   // whether an option set it
+	Name    string
+	Kind    Kind
+	Value   string // "true" or "false" for a Bool, and plain decimal for an Int or Size
+	Given   bool   // whether an option set it
+	Changed Origin
 }
 
 // Lookup gives the value of an -XX flag. For one of Kopi's that is the present value of its field. One of
 // HotSpot's tells the truth if it describes the VM, as UseG1GC does, and is otherwise as given or zero.
 func (o *Options) Lookup(name string) (Flag, bool) {
+	managing.Lock()
+	defer managing.Unlock()
 	s, kind := o.find(name)
 	if kind == "" || kind == removed {
 		return Flag{}, false
@@ -294,7 +302,7 @@ func (o *Options) Lookup(name string) (Flag, bool) {
 	} else if kind != String {
 		text = cmp.Or(text, "0")
 	}
-	return Flag{name, kind, text, given}, true
+	return Flag{name, kind, text, given, o.changed[name]}, true
 }
 
 // Names lists the flags that mean something in Kopi: its own, then those of HotSpot that describe the VM.

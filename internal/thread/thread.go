@@ -67,6 +67,8 @@ type Thread struct {
 	Slots []uint64
 	// LocalFrames holds the Scope that each open JNI PushLocalFrame will return to.
 	LocalFrames []raw.Address
+	// Defining counts the classes that the thread is in the middle of defining.
+	Defining int
 	// Raising counts the exceptions that the thread is in the middle of making.
 	Raising int
 	// DeletedLocals holds the local handles that JNI may use again, if they are still empty.

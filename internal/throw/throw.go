@@ -40,6 +40,7 @@ const (
 	IndexOutOfBounds        Class = "java/lang/IndexOutOfBoundsException"
 	Instantiation           Class = "java/lang/InstantiationError"
 	InstantiationException  Class = "java/lang/InstantiationException"
+	IO                      Class = "java/io/IOException"
 	Internal                Class = "java/lang/InternalError"
 	Interrupted             Class = "java/lang/InterruptedException"
 	InvocationTarget        Class = "java/lang/reflect/InvocationTargetException"

@@ -19,6 +19,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/native/signal"
 	"github.com/kopi-jvm/kopi/internal/native/system"
 	"github.com/kopi-jvm/kopi/internal/native/threads"
+	"github.com/kopi-jvm/kopi/internal/observe/perfdata"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -83,7 +84,7 @@ func loadNatives(t *thread.Thread) error { return native.Init(t, nativeTables().
 
 func nativeTables() []native.Table {
 	return []native.Table{jni.Table(), signal.Table(), jvm.Table(), invoke.Table(), misc.Table(), exception.Table(),
-		threads.Table(), system.Table(), management.Table(), ffi.Table(), agent.Table()}
+		threads.Table(), system.Table(), management.Table(), ffi.Table(), agent.Table(), perfdata.Table()}
 }
 
 func initialize[Name ~string](classes ...Name) step {

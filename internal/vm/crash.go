@@ -10,6 +10,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/exception"
 	"github.com/kopi-jvm/kopi/internal/native"
+	"github.com/kopi-jvm/kopi/internal/observe/perfdata"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -29,6 +30,7 @@ func crash(t *thread.Thread, cause any) {
 		time.Sleep(2 * time.Second)
 		os.Exit(crashStatus)
 	}
+	perfdata.Remove()
 	fmt.Fprintf(os.Stderr, "#\n# Kopi has crashed: %v\n", cause)
 	if fault, ok := cause.(interface{ Addr() uintptr }); ok {
 		fmt.Fprintf(os.Stderr, "# Address: %#x\n", fault.Addr())

@@ -13,6 +13,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/native/management"
 	"github.com/kopi-jvm/kopi/internal/observe/logs"
+	"github.com/kopi-jvm/kopi/internal/observe/perfdata"
 )
 
 var log *logs.Logs
@@ -59,6 +60,7 @@ func exactSize(size int) string {
 func collected(e gc.Event) {
 	management.Collected(e)
 	trimImage(e)
+	perfdata.Collected()
 	end := e.Start.Add(e.Duration)
 	log.Printf(e.Start, "gc,start", "GC(%d) %s", e.ID, pauseName(e))
 	if log.On("gc,heap") {

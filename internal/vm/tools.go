@@ -5,9 +5,13 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/agent"
 	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/exception"
+	"github.com/kopi-jvm/kopi/internal/flags"
 	"github.com/kopi-jvm/kopi/internal/native/management"
 	"github.com/kopi-jvm/kopi/internal/native/signal"
 	"github.com/kopi-jvm/kopi/internal/observe/attach"
+	"github.com/kopi-jvm/kopi/internal/observe/hprof"
+	"github.com/kopi-jvm/kopi/internal/observe/perfdata"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -36,11 +40,22 @@ func startAgents(t *thread.Thread) error {
 	return nil
 }
 
+// prepareTools connects the parts that tools see. Only the launcher is sure to remove the file of counters when it exits.
+func prepareTools(o *flags.Options) {
+	hooks := &management.Hooks
+	hooks.Commands, hooks.Diagnose, hooks.DumpHeap = attach.Commands, attach.Diagnose, attach.DumpForBean
+	exception.OnExhaustion = hprof.OnOutOfMemory
+	if o.UsePerfData = o.UsePerfData && (signal.OwnsProcess() || o.Given("UsePerfData")); o.UsePerfData && !o.PerfDisableSharedMem {
+		perfdata.Start()
+	}
+}
+
 // booted is closed when the library is ready for what tools ask.
 var booted = make(chan struct{})
 
 func admitTools(t *thread.Thread) error {
 	attach.Init(t)
+	perfdata.Booted()
 	close(booted)
 	return nil
 }

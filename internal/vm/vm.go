@@ -87,6 +87,7 @@ func assemble(o *flags.Options) (*thread.Thread, error) {
 	if err := openLogs(o); err != nil {
 		return nil, err
 	}
+	prepareTools(o)
 	if err := makeHeap(o); err != nil {
 		return nil, err
 	}

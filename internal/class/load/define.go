@@ -53,6 +53,7 @@ var BeforeSubclass = func(*thread.Thread, *meta.Class) {}
 
 // Define makes a class with l as its defining loader (JVMS 5.3.5).
 func (l *Loader) Define(t *thread.Thread, d *Definition) (*meta.Class, error) {
+	defer endDefining(t, startDefining(t))
 	if !d.Hidden {
 		defer l.lock(t)()
 		if transform := transformer.Load(); transform != nil {

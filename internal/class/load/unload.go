@@ -23,7 +23,7 @@ var (
 
 const firstCollection = 64 * raw.MiB
 
-func register(c *meta.Class) { defined = append(defined, c) }
+func register(c *meta.Class) { defined, loadedBytes = append(defined, c), loadedBytes+fileSize(c) }
 
 // Classes returns all classes and interfaces. One that isn't permanent may be unloaded at the next safepoint.
 func Classes() []*meta.Class {
@@ -103,7 +103,13 @@ func Unload(live func(object.Domain) bool, forget func(dead []*meta.Domain)) {
 	}
 	forget(dead)
 	before := len(defined)
-	defined = slices.DeleteFunc(defined, func(c *meta.Class) bool { return c.Layout.Domain != object.Permanent && !live(c.Home) })
+	defined = slices.DeleteFunc(defined, func(c *meta.Class) bool {
+		isDead := c.Layout.Domain != object.Permanent && !live(c.Home)
+		if isDead {
+			unloadedBytes += fileSize(c)
+		}
+		return isDead
+	})
 	unloaded += before - len(defined)
 
 	if deadLoader := func(l *Loader) bool { return !l.Builtin && !live(l.Domain.ID) }; slices.ContainsFunc(dead, func(d *meta.Domain) bool { return loaders[d.ID] != nil }) {

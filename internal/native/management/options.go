@@ -3,7 +3,6 @@ package management
 import (
 	"math"
 	"strconv"
-	"sync/atomic"
 
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/flags"
@@ -26,15 +25,10 @@ type vmGlobal struct {
 
 // The values of vmGlobal's kind, origin and bits.
 const (
-	booleanKind, stringKind, longKind, doubleKind  = 1, 2, 3, 4
-	byDefault, byCommandLine, byBean, byErgonomics = 1, 2, 3, 6
-	writeableAndExternal                           = 3
+	booleanKind, stringKind, longKind, doubleKind          = 1, 2, 3, 4
+	byDefault, byCommandLine, byBean, byErgonomics, byTool = 1, 2, 3, 6, 7
+	writeableAndExternal                                   = 3
 )
-
-// writeable is the one flag that a bean may change.
-const writeable = "ShowCodeDetailsInExceptionMessages"
-
-var written atomic.Bool
 
 func getOptionNames(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
 	return native.Reference(lang.NewStringArray(t, flags.Names()))
@@ -73,10 +67,8 @@ func (g *vmGlobal) describe(t *thread.Thread, flag flags.Flag) (err error) {
 	if g.origin = byDefault; flag.Given {
 		g.origin = byCommandLine
 	}
-	if flag.Name == writeable {
-		if g.bits = writeableAndExternal; written.Load() {
-			g.origin = byBean
-		}
+	if flags.IsManageable(flag.Name) {
+		g.bits, g.origin = writeableAndExternal, [...]uint32{flags.Unchanged: g.origin, flags.ByBean: byBean, flags.ByTool: byTool}[flag.Changed]
 	}
 	switch flag.Kind {
 	case flags.Bool:
@@ -130,10 +122,22 @@ func setOption(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if name.IsNull() {
 		return thread.Void, throw.NullPointer.New("flag name is null.")
 	}
-	if text := lang.GoString(name.Ref()); text != writeable {
-		return thread.Void, throw.IllegalArgument.Newf("The flag %s is not writeable", text)
+	flag, _ := config.Options.Lookup(lang.GoString(name.Ref()))
+	var value string
+	switch flag.Kind { // which says what the jvalue holds
+	case flags.Bool:
+		value = strconv.FormatBool(a.Bool())
+	case flags.String:
+		text := a.Handle()
+		if text.IsNull() {
+			return thread.Void, throw.NullPointer.New("flag value is null.")
+		}
+		value = lang.GoString(text.Ref())
+	default:
+		value = strconv.FormatInt(int64(a.Word()), 10)
 	}
-	config.Options.ShowCodeDetailsInExceptionMessages = a.Bool()
-	written.Store(true)
+	if err := config.Options.Set(lang.GoString(name.Ref()), value, flags.ByBean); err != nil {
+		return thread.Void, throw.IllegalArgument.New(err.Error())
+	}
 	return thread.Void, nil
 }

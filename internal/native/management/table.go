@@ -75,7 +75,7 @@ func functions() []thread.Func {
 		findMonitorDeadlocks, getTotalCPUTime, getOptionNames, getOptions, getInternalThreadTimes, resetStatistic,
 		setPoolSensor, setPoolThreshold, getPoolCollectionUsage, getExtraAttributeInfo, getLastCollection,
 		getCPUTime, getCPUTimes, dumpHeap, findDeadlocks, setOption, spare, dumpThreads, setCollectionNotifications,
-		getCommands, unknownCommand, unknownCommand, unknownCommand, setCommandNotifications,
+		getCommands, getCommandInfo, getParameterInfo, executeCommand, setCommandNotifications,
 	})
 }
 
@@ -92,24 +92,6 @@ func getOptionalSupport(_ *thread.Thread, a *thread.Args) (thread.Value, error) 
 // getInternalThreadTimes reports no threads: Go's scheduler runs the VM's own work on threads that have no identity.
 func getInternalThreadTimes(*thread.Thread, *thread.Args) (thread.Value, error) {
 	return thread.Int(0), nil
-}
-
-func dumpHeap(*thread.Thread, *thread.Args) (thread.Value, error) {
-	return thread.Void, throw.UnsupportedOperation.New("Kopi writes no heap dumps")
-}
-
-// getCommands lists the operations of the DiagnosticCommand bean, of which there are none.
-func getCommands(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
-	return native.Reference(lang.NewStringArray(t, nil))
-}
-
-func unknownCommand(*thread.Thread, *thread.Args) (thread.Value, error) {
-	return thread.Void, throw.IllegalArgument.New("Unknown diagnostic command")
-}
-
-// setCommandNotifications has nothing to arrange, since the set of commands never changes.
-func setCommandNotifications(*thread.Thread, *thread.Args) (thread.Value, error) {
-	return thread.Void, nil
 }
 
 // newArray makes an array of a class of the bootstrap loader, with an element for each item.

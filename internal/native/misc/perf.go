@@ -10,6 +10,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -20,22 +21,44 @@ const (
 	firstUnit, text, lastUnit     = 1, 5, 6
 )
 
-// counterNames holds the names that are taken. A counter's memory is private to the process, and is never freed.
-var counterNames sync.Map
+// Counter is a performance counter. Its Data is a long, or text that ends in a NUL.
+type Counter struct {
+	Name               string
+	Units, Variability int
+	IsLong             bool
+	Data               []byte
+}
 
-// newCounter makes a direct buffer over a copy of initial.
-func newCounter(t *thread.Thread, name, sort string, initial []byte) (thread.Value, error) {
-	if _, taken := counterNames.LoadOrStore(name, true); taken {
+// counters holds those that the library has made, by name. Their memory is never freed.
+var counters sync.Map
+
+// Counters returns the library's counters, with views of their Data.
+func Counters() (all []Counter) {
+	for _, c := range counters.Range {
+		all = append(all, c.(Counter))
+	}
+	return all
+}
+
+// newCounter makes a direct buffer over a copy of a counter's Data.
+func newCounter(t *thread.Thread, sort string, c Counter) (thread.Value, error) {
+	at := raw.Address(t.CallC(libc().malloc, uint64(len(c.Data)+1)))
+	if at == 0 {
+		return thread.Void, throw.OutOfMemory.New("no memory for the counter " + c.Name)
+	}
+	c.Data = append(raw.Bytes(at, len(c.Data))[:0], c.Data...)
+	if _, taken := counters.LoadOrStore(c.Name, c); taken {
+		native.Free(t, at)
 		return thread.Void, throw.IllegalArgument.New(sort + " name already exists")
 	}
-	at := raw.Address(t.CallC(libc().malloc, uint64(len(initial)+1)))
-	if at == 0 {
-		return thread.Void, throw.OutOfMemory.New("no memory for the counter " + name)
-	}
-	copy(raw.Bytes(at, len(initial)), initial)
-	descriptor, capacity := "(JJ)V", thread.Long(len(initial))
+	return NewDirectBuffer(t, at, len(c.Data))
+}
+
+// NewDirectBuffer makes a ByteBuffer over memory that it doesn't own.
+func NewDirectBuffer(t *thread.Thread, at raw.Address, size int) (thread.Value, error) {
+	descriptor, capacity := "(JJ)V", thread.Long(size)
 	if lang.Feature < 21 {
-		descriptor, capacity = "(JI)V", thread.Int(len(initial))
+		descriptor, capacity = "(JI)V", thread.Int(size)
 	}
 	buffer, err := load.New(t, "java/nio/DirectByteBuffer", descriptor, thread.Long(at), capacity)
 	return thread.Object(buffer), err
@@ -49,7 +72,7 @@ func createLong(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	case name == object.Null:
 		return thread.Void, throw.NullPointer.Bare()
 	}
-	return newCounter(t, lang.UTF(name), "PerfLong", binary.NativeEndian.AppendUint64(nil, value))
+	return newCounter(t, "PerfLong", Counter{lang.UTF(name), units, variability, true, binary.NativeEndian.AppendUint64(nil, value)})
 }
 
 func createByteArray(t *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -62,11 +85,7 @@ func createByteArray(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	}
 	initial := make([]byte, length+1) // ends in a NUL
 	copy(initial[:length], value.ElementBytes())
-	return newCounter(t, lang.UTF(name), "PerfByteArray", initial)
-}
-
-func attach(*thread.Thread, *thread.Args) (thread.Value, error) {
-	return thread.Void, throw.IllegalArgument.New("Kopi doesn't map the performance counters of a process")
+	return newCounter(t, "PerfByteArray", Counter{lang.UTF(name), units, variability, false, initial})
 }
 
 func highResCounter(*thread.Thread, *thread.Args) (thread.Value, error) {

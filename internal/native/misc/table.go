@@ -45,9 +45,6 @@ func Table() native.Table {
 			{Class: unsafe, Name: "writebackPostSync0", Func: writeback},
 
 			{Class: perf, Name: "registerNatives", Func: native.Nothing},
-			{Class: perf, Name: "attach", Func: attach},
-			{Class: perf, Name: "attach0", Func: attach},
-			{Class: perf, Name: "detach", Func: native.Nothing},
 			{Class: perf, Name: "createLong", Func: createLong},
 			{Class: perf, Name: "createByteArray", Func: createByteArray},
 			{Class: perf, Name: "highResCounter", Func: highResCounter},

@@ -42,6 +42,9 @@ func OwnProcess() {
 	native.YieldChildSignal()
 }
 
+// OwnsProcess reports whether OwnProcess was called.
+func OwnsProcess() bool { return state.owned }
+
 // Table returns the functions behind jdk.internal.misc.Signal.
 func Table() native.Table {
 	return native.Table{Exports: []native.Export{

@@ -2,6 +2,7 @@ package system
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -66,6 +67,15 @@ func properties(o *flags.Options, j *jdk.JDK, linkerPath string) []string {
 		list = append(list, "sun.management.compiler", "Kopi 64-Bit "+compiler)
 	}
 	return list
+}
+
+// InitialProperties returns the system properties that the VM gives the library.
+func InitialProperties() map[string]string {
+	all := map[string]string{}
+	for pair := range slices.Chunk(properties(config.Options, config.JDK, os.Getenv("LD_LIBRARY_PATH")), 2) {
+		all[pair[0]] = pair[1]
+	}
+	return all
 }
 
 func getProperties(t *thread.Thread, _ *thread.Args) (thread.Value, error) {

@@ -26,7 +26,10 @@ var commands = [...]struct {
 	{"agentProperties", agentProperties},
 	{"threaddump", threadDump},
 	{"datadump", dataDump},
-	{"inspectheap", classHistogram},
+	{"inspectheap", inspectHeap},
+	{"dumpheap", dumpHeap},
+	{"printflag", printFlag},
+	{"setflag", setFlag},
 	{"jcmd", diagnose},
 }
 
@@ -40,9 +43,9 @@ func execute(t *thread.Thread, r request) (status int, output []byte) {
 		case nil:
 			return succeeded, output
 		case throw.ErrPending:
-			return failed, fmt.Appendln(nil, lang.Describe(t.Catch(err).Ref()))
+			return failed, fmt.Appendln(output, lang.Describe(t.Catch(err).Ref()))
 		default:
-			return failed, fmt.Appendln(nil, err)
+			return failed, fmt.Appendln(output, err)
 		}
 	}
 	return failed, fmt.Appendf(nil, "Operation %s not recognized!", r.command)
