@@ -13,3 +13,5 @@ require (
 	golang.org/x/sys v0.50.0
 	pgregory.net/rapid v1.3.0
 )
+
+require github.com/google/pprof v0.0.0-20261207092506-5fc685c84086

@@ -60,7 +60,7 @@ func TestEffects(t *testing.T) {
 	} {
 		want := Default()
 		change(want)
-		if diff := cmp.Diff(want, mustParse(t, line), cmpopts.IgnoreFields(Options{}, "Arguments", "given", "Collectors")); diff != "" {
+		if diff := cmp.Diff(want, mustParse(t, line), cmpopts.IgnoreFields(Options{}, "Arguments", "given", "changed", "Collectors")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", line, diff)
 		}
 	}
