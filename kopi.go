@@ -9,6 +9,9 @@
 // A process can start one VM, once. Any goroutine may use it, and runs Java itself, with no hand-over to another
 // thread. Signals stay with the Go program, and System.exit ends only the VM: see [ExitError].
 //
+// Kopi runs on Linux x86-64. Elsewhere this package compiles, and [FindJDK] and [Start] return an error that wraps
+// [errors.ErrUnsupported].
+//
 // # Names
 //
 // Public methods, constructors and fields are found by name. The arguments select among overloads, by Java's rules. If
@@ -58,17 +61,15 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/bridge"
 	"github.com/kopi-jvm/kopi/internal/flags"
-	"github.com/kopi-jvm/kopi/internal/jdk"
-	"github.com/kopi-jvm/kopi/internal/vm"
 )
 
 // JDK is an installation of OpenJDK 17, 21 or 25.
-type JDK struct{ jdk *jdk.JDK }
+type JDK struct{ jdk *bridge.JDK }
 
 // FindJDK opens the JDK in home. If home is empty it takes $JAVA_HOME, else the JDK of the java command on the PATH,
 // else the newest one in the usual places.
 func FindJDK(home string) (*JDK, error) {
-	j, err := jdk.Find(home)
+	j, err := bridge.FindJDK(home)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ type VM struct{}
 // ClassPath returns the option that sets the class path. An entry is a jar, a folder of classes, or FOLDER/* for all
 // the jars in a folder.
 func ClassPath(entries ...string) string {
-	return "-Djava.class.path=" + jdk.ExpandWildcards(strings.Join(entries, ":"))
+	return "-Djava.class.path=" + bridge.ExpandWildcards(strings.Join(entries, ":"))
 }
 
 // Start boots the VM on a JDK, or with nil on the one that FindJDK("") gives. The options are those of
@@ -118,7 +119,7 @@ func Start(j *JDK, options ...string) (*VM, error) {
 		Panic:       func(value any, stack []byte) error { return &PanicError{value, stack} },
 		Exception:   newException, AsException: asException,
 	})
-	if err := bridge.OnMain(func() error { return vm.Start(j.jdk, o) }); err != nil {
+	if err := bridge.OnMain(func() error { return bridge.Start(j.jdk, o) }); err != nil {
 		return nil, err
 	}
 	return new(VM), nil

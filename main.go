@@ -1,13 +1,10 @@
 package kopi
 
-import (
-	"github.com/kopi-jvm/kopi/internal/bridge"
-	"github.com/kopi-jvm/kopi/internal/vm"
-)
+import "github.com/kopi-jvm/kopi/internal/bridge"
 
 // UncaughtError is the class and message of an exception that a program let escape. Java's handler for uncaught
 // exceptions has seen it, and by default has printed its stack trace.
-type UncaughtError = vm.UncaughtError
+type UncaughtError = bridge.UncaughtError
 
 // Origin says how a main class is named.
 type Origin int
@@ -20,14 +17,14 @@ const (
 )
 
 // Main is a main class that is ready to run.
-type Main struct{ main *vm.Main }
+type Main struct{ main *bridge.Main }
 
 // LoadMain loads a main class, and runs none of its code. If the class is missing or has no main method, the library
 // says so on standard error and exits, which gives an [*ExitError].
 func (*VM) LoadMain(origin Origin, name string) (*Main, error) {
 	m := new(Main)
 	err := bridge.OnMain(func() (err error) {
-		m.main, err = vm.LoadMain(int(origin), name)
+		m.main, err = bridge.LoadMain(int(origin), name)
 		return err
 	})
 	if err != nil {

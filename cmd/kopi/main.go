@@ -1,3 +1,5 @@
+//go:build linux && amd64
+
 // Kopi runs Java programs, and takes the command line of java.
 package main
 

@@ -1,14 +1,9 @@
-// Package bridge is the machinery of the Go API: it lends Java threads to goroutines, finds members by name, converts
-// values, and ties the lifetimes of objects in one heap to their users in the other.
-//
-// It imports vm and what that imports. Its exported functions are called by any goroutine, and return only Go errors.
-// The others that take a thread run on it, under the rules of package thread. The program's own Go code runs only
-// while its thread is blocked.
+//go:build linux && amd64
+
 package bridge
 
 import (
 	"errors"
-	"reflect"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -20,18 +15,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/vm"
 )
-
-// Public describes the types of the package that users import.
-type Public struct {
-	Value, Class reflect.Type // both convert to Value
-	Methods      reflect.Type // a map from names to functions
-	ErrShutdown  error
-	Exit         func(status int) error
-	Panic        func(value any, stack []byte) error
-	Exception    func(*Exception) error
-	// AsException is the inverse of Exception. It gives nil for any other error.
-	AsException func(error) *Exception
-}
 
 var (
 	public      Public

@@ -1,3 +1,5 @@
+//go:build linux && amd64
+
 package bridge
 
 import (
@@ -62,9 +64,6 @@ func (m *Method) Call(args []Arg) (result Value, err error) {
 	})
 	return result, err
 }
-
-// UsualArgs is how many arguments a call can have without allocating.
-const UsualArgs = 6
 
 func (c *choice) call(t *thread.Thread, receiver handle.Handle, args []Arg) (result Value, err error) {
 	m := c.method.Current()

@@ -1,3 +1,5 @@
+//go:build linux && amd64
+
 package bridge
 
 import (
@@ -70,17 +72,6 @@ func modifiedUTF(name string) string {
 }
 
 func internalName(name string) string { return modifiedUTF(strings.ReplaceAll(name, ".", "/")) }
-
-// Scope says whether a value stands for an object, or for the class of which it is the java.lang.Class.
-type Scope uint8
-
-// The scopes of members.
-const (
-	Instance Scope = iota
-	Static
-)
-
-func (s Scope) String() string { return [...]string{Instance: "instance", Static: "static"}[s] }
 
 // target returns a local handle of v, and the class that has its members in a scope.
 func (v Value) target(t *thread.Thread, scope Scope) (handle.Handle, *meta.Class, error) {

@@ -1,3 +1,5 @@
+//go:build linux && amd64
+
 package bridge
 
 import (
@@ -14,20 +16,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
-
-// Exception describes a Throwable.
-type Exception struct {
-	Class, Message string
-	Stack          []Frame
-	Cause          error
-	Object         Value
-}
-
-// Frame is a StackTraceElement.
-type Frame struct {
-	Class, Method, File string
-	Line                int
-}
 
 // isJava reports whether an error stands for an exception. Any other says how the program has misused the API.
 func isJava(err error) bool {

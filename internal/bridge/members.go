@@ -1,3 +1,5 @@
+//go:build linux && amd64
+
 package bridge
 
 import (
@@ -14,9 +16,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
-
-// Constructor is the name under which a class's constructors are found. No method of Java's can have it.
-const Constructor = "new"
 
 // members remembers the names that Go has called in one scope of a class. It lives as long as the class.
 type members struct {

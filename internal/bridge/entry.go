@@ -1,0 +1,28 @@
+//go:build linux && amd64
+
+package bridge
+
+import (
+	"github.com/kopi-jvm/kopi/internal/flags"
+	"github.com/kopi-jvm/kopi/internal/jdk"
+	"github.com/kopi-jvm/kopi/internal/vm"
+)
+
+// What the root package needs of the packages that compile only where Kopi runs.
+type (
+	JDK           = jdk.JDK
+	Main          = vm.Main
+	UncaughtError = vm.UncaughtError
+)
+
+// FindJDK is jdk.Find.
+func FindJDK(home string) (*JDK, error) { return jdk.Find(home) }
+
+// ExpandWildcards is jdk.ExpandWildcards.
+func ExpandWildcards(classPath string) string { return jdk.ExpandWildcards(classPath) }
+
+// Start is vm.Start, for OnMain.
+func Start(j *JDK, o *flags.Options) error { return vm.Start(j, o) }
+
+// LoadMain is vm.LoadMain, for OnMain.
+func LoadMain(origin int, name string) (*Main, error) { return vm.LoadMain(origin, name) }
