@@ -7,11 +7,11 @@ ignore ./build
 require (
 	github.com/ebitengine/purego v0.11.3
 	github.com/google/go-cmp v0.7.0
-	github.com/klauspost/compress v1.20.5
-	github.com/rogpeppe/go-internal v1.16.0
 	golang.org/x/arch v0.33.0
 	golang.org/x/sys v0.50.0
 	pgregory.net/rapid v1.3.0
 )
 
 require github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
+
+require github.com/cespare/xxhash/v2 v2.3.0

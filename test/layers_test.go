@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"lang"},
 	{"class/load"},
 	{"engine"},
-	{"native", "exception", "invoke"},
+	{"native", "exception", "invoke", "warm"},
 	{"agent"},
 	{"observe"},
 	{"vm"},

@@ -129,7 +129,7 @@ func (d *deoptimizer) value() savedValue {
 		return savedValue{rebuilt: operand + 1}
 	}
 	if isRef {
-		return savedValue{object: handle.Handle(operand)}
+		return savedValue{object: handle.Handle(d.frame.Code().Optimized.Held[operand])}
 	}
 	return savedValue{bits: uint64(operand)}
 }
@@ -140,7 +140,7 @@ func (d *deoptimizer) read(c *code.Code, stop *code.Stop) {
 	d.objects = make([]savedObject, d.data.Int())
 	for i := range d.objects {
 		o := &d.objects[i]
-		o.Rebuild = d.data.Rebuild()
+		o.Rebuild = d.data.Rebuild(c.Optimized)
 		for range o.Fields {
 			offset, kind := d.data.Field()
 			o.fields = append(o.fields, savedField{offset, kind, d.value()})

@@ -38,6 +38,7 @@ var tiers struct {
 	sync.Mutex
 	*template.Templates
 	compiles bool
+	bodies   uint32
 	code     map[object.Domain][]*code.Code
 }
 

@@ -76,7 +76,8 @@ func evict(chosen func(*code.Code) bool) {
 				c.Optimized.Invalid = true
 			} else {
 				c.Body.Compiled.Store(0)
-				c.Body.Counter, c.Body.Heat = scaled(threshold), scaled(heatThreshold)
+				c.Body.Counter = scaled(threshold)
+				c.Body.SetHeat(scaled(heatThreshold))
 				if progressOf(m).current == nil {
 					setEntry(m, tiers.Entry(m))
 				}

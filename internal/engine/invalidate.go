@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/engine/stub"
 	"github.com/kopi-jvm/kopi/internal/engine/template"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
@@ -78,7 +80,13 @@ func retire(c *code.Code) bool {
 	default:
 		return false
 	}
-	b.Heat = scaled(heatThreshold / 4 * (1 + p.discards))
+	if c.Optimized.IsProvisional {
+		provisional.count--
+	}
+	if b.SetHeat(scaled(heatThreshold / 4 * (1 + p.discards))); awaitsRecall(code.KeptOf(m)) {
+		code.KeptOf(m).Due = int32(min(int64(b.HeatUsed())+int64(b.Heat), math.MaxInt32))
+		b.SetHeat(0)
+	}
 	return true
 }
 
@@ -100,6 +108,9 @@ func invalidate(all []*code.Code) bool {
 		}
 	}
 	for _, c := range all {
+		if o := c.Optimized; o.IsKeepable && !o.Invalid {
+			o.Unpatched = metaspace.Clone(&c.Body.Method.Class.Domain().Arena, raw.Bytes(c.Start, int(c.Size)))
+		}
 		c.Optimized.Invalid = true
 		for _, stop := range c.Optimized.Stops {
 			if stop.Resume == code.Polled || stop.Resume == code.AfterCall {
@@ -193,6 +204,9 @@ func Forget(dead []*meta.Domain) {
 	for _, d := range dead {
 		gone[d.ID] = true
 		for _, c := range tiers.code[d.ID] {
+			if c.Kind == code.Optimized {
+				retire(c)
+			}
 			code.Free(c.Start, int(c.Size))
 		}
 		delete(tiers.code, d.ID)
@@ -202,7 +216,9 @@ func Forget(dead []*meta.Domain) {
 	dropDependents(func(c *code.Code) bool { return isGone(c.Body.Method.Class) })
 	for _, all := range tiers.code {
 		for _, c := range all {
-			c.ForgetReceivers(isGone)
+			if c.ForgetReceivers(isGone); c.Kind == code.Optimized && c.Optimized.IsKeepable {
+				c.Optimized.IsKeepable = !slices.ContainsFunc(c.Optimized.Classes, isGone)
+			}
 		}
 	}
 	forgetPlaces()

@@ -35,13 +35,21 @@ const (
 
 // progress is a method's way through the top tier. The lock of tiers guards it.
 type progress struct {
-	current  *code.Code
-	loops    []*code.Code
-	queued   [2]*request // for the method, and for a loop
-	refused  [2]bool
-	calls    uint32 // as of the last time that it was hot
-	misses   int    // times in a row that it was hot in a loop that has no code, while another has
-	discards int
+	current   *code.Code
+	loops     []*code.Code
+	queued    [2]*request // for the method, and for a loop
+	refused   [2]bool
+	calls     uint32 // as of the last time that it was hot
+	misses    int    // times in a row that it was hot in a loop that has no code, while another has
+	discards  int
+	refreshes int
+}
+
+func (p *progress) loopAt(osr int) *code.Code {
+	if i := slices.IndexFunc(p.loops, func(c *code.Code) bool { return int(c.Optimized.OSR) == osr }); i >= 0 {
+		return p.loops[i]
+	}
+	return nil
 }
 
 type progressKey struct{ method *meta.Method }
@@ -55,6 +63,7 @@ type request struct {
 	method *meta.Method
 	osr    int
 	asked  int
+	isKept bool
 	keep   handle.Handle // the method's class
 	done   chan struct{}
 }
@@ -80,17 +89,17 @@ func scaled(threshold int) int32 {
 // for that loop, if there is some.
 func heated(t *thread.Thread, b *meta.Body, osr int) *code.Code {
 	makeRoom(t)
-	c, pending := askToOptimize(b, osr)
+	c, pending := askToOptimize(t, b, osr)
 	if o := config.Options; len(pending) > 0 && (!o.BackgroundCompilation || o.Mode == flags.Compiled) {
 		for _, r := range pending {
 			t.Block(func() { <-r.done })
 		}
-		c, _ = askToOptimize(b, osr)
+		c, _ = askToOptimize(t, b, osr)
 	}
 	return c
 }
 
-func askToOptimize(b *meta.Body, osr int) (c *code.Code, pending []*request) {
+func askToOptimize(t *thread.Thread, b *meta.Body, osr int) (c *code.Code, pending []*request) {
 	const fewCalls, patience, soon = 2, 30, 200
 	tiers.Lock()
 	defer tiers.Unlock()
@@ -98,22 +107,34 @@ func askToOptimize(b *meta.Body, osr int) (c *code.Code, pending []*request) {
 	if code.Of(b) == nil { // It was evicted just now.
 		return nil, nil
 	}
+	if k := code.KeptOf(m); k != nil {
+		if recall(t, k, noOSR); osr != noOSR {
+			recall(t, k, osr)
+		}
+		if c = p.loopAt(osr); c == nil && postpone(b, k) {
+			return nil, nil
+		} else if c != nil && b.HeatUsed() < k.Due {
+			b.SetHeat(firstRecall)
+			return c, nil
+		}
+	}
 	if len(m.Code()) > largestOptimized || !build.IsOptimizable(m) || !metaspace.HasAddresses() || p.discards > mostDiscards || p.refused[0] && p.refused[1] {
-		b.Heat = math.MaxInt32
+		b.SetHeat(math.MaxInt32)
 		return nil, nil
 	}
-	b.Heat = scaled(heatThreshold / 4)
-	if i := slices.IndexFunc(p.loops, func(c *code.Code) bool { return int(c.Optimized.OSR) == osr }); i >= 0 {
-		c, p.misses = p.loops[i], 0
+	b.SetHeat(scaled(heatThreshold / 4))
+	if c = p.loopAt(osr); c != nil {
+		p.misses = 0
 	}
 	if eviction.needed.Load() { // A full cache would only throw the work away.
-		b.Heat = heatThreshold
+		b.SetHeat(heatThreshold)
 		return c, nil
 	}
 	calls := code.Of(b).Counters(0, code.CountCalls)[0]
 	isStuck := osr != noOSR && c == nil && (calls <= fewCalls || calls == p.calls)
 	if p.calls = calls; isStuck && len(p.loops) > 0 && p.misses < patience { // It may soon come to a loop that has code.
-		p.misses, isStuck, b.Heat = p.misses+1, false, min(b.Heat, soon)
+		p.misses, isStuck = p.misses+1, false
+		b.SetHeat(min(b.Heat, soon))
 	}
 	for kind, isWanted := range [...]bool{p.current == nil && (osr == noOSR || calls >= fewCalls) && !m.Is(meta.Obsolete), isStuck} {
 		if !isWanted || p.refused[kind] {
@@ -130,6 +151,8 @@ func askToOptimize(b *meta.Body, osr int) (c *code.Code, pending []*request) {
 
 func enqueue(m *meta.Method, osr int) *request {
 	r := &request{method: m, osr: osr, keep: handle.Global.New(m.Class.Mirror.Ref()), done: make(chan struct{})}
+	r.isKept = Warmth.Keeps && progressOf(m).refreshes == 0
+	unfinished.Add(1)
 	queue.requests = append(queue.requests, r)
 	if queue.wake == nil {
 		queue.wake = sync.NewCond(&tiers.Mutex)
@@ -176,6 +199,7 @@ func runCompiler() {
 		handle.Global.Delete(r.keep)
 		t.State.Store(thread.Blocked)
 		close(r.done)
+		unfinished.Add(-1)
 	}
 }
 
@@ -191,7 +215,7 @@ func (f compilerFault) String() string {
 func optimize(t *thread.Thread, compiler *opt.Compiler, r *request) {
 	start, m, o := time.Now(), r.method, config.Options
 	defer code.CountCompileTime(start)
-	options := opt.Options{Options: pass.Options{
+	options := opt.Options{Keep: r.isKept, Options: pass.Options{
 		EliminateAllocations: o.DoEscapeAnalysis && o.EliminateAllocations, EliminateLocks: o.DoEscapeAnalysis && o.EliminateLocks, Check: o.VerifyGraph, StressInterval: o.DeoptimizeInterval}}
 	if matches(o.PrintGraph, m) {
 		options.Log = os.Stdout
@@ -207,8 +231,7 @@ func optimize(t *thread.Thread, compiler *opt.Compiler, r *request) {
 	p, kind := progressOf(m), min(r.osr+1, 1)
 	p.queued[kind] = nil
 	recordAttempt(m, options.Notes, err)
-	switch {
-	case err != nil:
+	if err != nil {
 		note(m, "not optimized: "+err.Error())
 		if errors.Is(err, code.ErrFull) {
 			eviction.needed.Store(true)
@@ -216,15 +239,34 @@ func optimize(t *thread.Thread, compiler *opt.Compiler, r *request) {
 			p.refused[kind] = true
 		}
 		return
-	case !depend(c):
-		code.Free(c.Start, int(c.Size))
-		return
-	case r.osr == noOSR:
-		b := m.Body.Load()
-		p.current, b.OptimizedSize, b.OptimizedFrame = c, int32(c.Size), c.Body.FrameBytes
-		setEntry(m, c.Start)
-	default:
-		p.loops, m.Body.Load().Heat = append(p.loops, c), 0
 	}
-	install(c, time.Since(start))
+	c.Optimized.IsProvisional = c.Optimized.IsProvisional && p.refreshes < mostRefreshes
+	reuse.Compiled, reuse.Compiling = reuse.Compiled+1, reuse.Compiling+time.Since(start)
+	use(c, time.Since(start))
+}
+
+// use sends a method's calls, or a loop, to optimized code. If something that it assumes is no longer true, it frees it.
+func use(c *code.Code, took time.Duration) bool {
+	if !depend(c) {
+		code.Free(c.Start, int(c.Size))
+		return false
+	}
+	m := c.Body.Method
+	p, b := progressOf(m), m.Body.Load()
+	if osr := int(c.Optimized.OSR); osr != noOSR {
+		if old := p.loopAt(osr); old != nil {
+			retire(old)
+		}
+		p.loops = append(p.loops, c)
+		b.SetHeat(0)
+	} else {
+		if p.current != nil { // Kept code was installed while this was being compiled.
+			retire(p.current)
+		}
+		p.current, b.OptimizedSize, b.OptimizedFrame = c, int32(c.Size), max(b.OptimizedFrame, c.Body.FrameBytes)
+		setEntry(m, c.Start)
+	}
+	watch(c)
+	install(c, took)
+	return true
 }

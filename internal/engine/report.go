@@ -38,7 +38,11 @@ func report(c *code.Code, took time.Duration) {
 		if c.Kind == code.Optimized && c.Optimized.OSR != noOSR {
 			tier += fmt.Sprintf(" from %d", c.Optimized.OSR)
 		}
-		note(m, fmt.Sprintf("%s: %d bytes in %d us", tier, c.Size, took.Microseconds()))
+		if took == 0 {
+			note(m, fmt.Sprintf("%s: %d bytes from the cache", tier, c.Size))
+		} else {
+			note(m, fmt.Sprintf("%s: %d bytes in %d us", tier, c.Size, took.Microseconds()))
+		}
 	}
 	if !matches(o.PrintCode, m) {
 		return

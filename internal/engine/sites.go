@@ -9,6 +9,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/engine/asm"
+	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/engine/stub"
 	"github.com/kopi-jvm/kopi/internal/engine/template"
 	"github.com/kopi-jvm/kopi/internal/lang"
@@ -28,12 +29,16 @@ type linker struct {
 }
 
 func linkSite(t *thread.Thread, a *thread.Args) error {
-	f, in := caller(t)
-	l := linker{t, raw.At[meta.Site](a.Address()), f.Method(), f.Method().Pool, in}
+	m := frame.Top(t).Caller().Method()
+	l := linker{t: t, site: raw.At[meta.Site](a.Address()), method: m, pool: m.Pool}
 	if err := safepoint(t); err != nil {
 		return err
 	}
-	switch op := in.Op; {
+	if done, err := l.followHint(); done || err != nil {
+		return err
+	}
+	_, l.in = caller(t)
+	switch op := l.in.Op; {
 	case op == bytecode.Ldc || op == bytecode.Ldc2W:
 		return l.constant()
 	case op <= bytecode.Putfield:

@@ -49,7 +49,13 @@ func enter(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 		if err := load.Link(t, m.Class); err != nil {
 			return thread.Void, beforeEntry(top, err)
 		}
-		if intrinsic := cmp.Or(kernel.Entry(m), stub.Intrinsic(m)); intrinsic != 0 {
+		if kept := code.KeptOf(m); kept != nil {
+			tiers.Lock()
+			if m.Body.Load() == nil {
+				wake(t, m, kept)
+			}
+			tiers.Unlock()
+		} else if intrinsic := cmp.Or(kernel.Entry(m), stub.Intrinsic(m)); intrinsic != 0 {
 			setEntry(m, intrinsic)
 			return thread.Long(raw.AddressOf(m)), nil
 		}
@@ -141,6 +147,15 @@ func loop(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
 	return thread.Long(entry), nil
 }
 
+func startCounting(b *meta.Body) {
+	b.SetHeat(scaled(heatThreshold))
+	tiers.bodies++
+	b.Serial = tiers.bodies
+	if b.Counter = scaled(threshold); config.Options.Mode == flags.Compiled && code.Of(b) == nil {
+		b.Counter = -1
+	}
+}
+
 // advance moves a method to the tier that it has earned.
 func advance(m *meta.Method) error {
 	tiers.Lock()
@@ -148,9 +163,7 @@ func advance(m *meta.Method) error {
 	b := m.Body.Load()
 	if b == nil {
 		b = tiers.Prepare(m)
-		if b.Counter, b.Heat = scaled(threshold), scaled(heatThreshold); config.Options.Mode == flags.Compiled {
-			b.Counter = -1
-		}
+		startCounting(b)
 		b.Breakpoint = hasBreakpoint(m)
 		m.Body.Store(b)
 	}

@@ -86,6 +86,9 @@ type Options struct {
 	HeapDumpPath                                                  string
 	HeapDumpGzipLevel                                             int
 
+	UseSharedSpaces, WarmStart bool
+	WarmCacheSize              uint64
+
 	PrintFlagsFinal, PrintCommandLineFlags bool
 
 	GCStressInterval                                int
@@ -118,6 +121,9 @@ func Default() *Options {
 		EliminateAllocations:               true,
 		EliminateLocks:                     true,
 		UseLibmIntrinsic:                   true,
+		UseSharedSpaces:                    true,
+		WarmStart:                          true,
+		WarmCacheSize:                      512 << 20,
 		UseAVX:                             3,
 		ThreadStackSize:                    defaultStackSize,
 		ReservedCodeCacheSize:              240 << 20,

@@ -55,8 +55,8 @@ func TestEffects(t *testing.T) {
 		"-XX:+UseZGC -XX:PermSize=1m -XX:+UseZGC": func(o *Options) {
 			o.Notices = []string{"Warning: Ignoring option UseZGC; G1 is Kopi's collector for short pauses", "Warning: Ignoring option PermSize; Java no longer has it"}
 		},
-		"-verbose:class -Xlog:disable -Xlog:async -Xshare:off -Xss0": func(*Options) {},
-		"-Xabsent -XX:+Absent -XX:+IgnoreUnrecognizedVMOptions":      func(*Options) {},
+		"-verbose:class -Xlog:disable -Xlog:async -Xshare:auto -Xss0": func(*Options) {},
+		"-Xabsent -XX:+Absent -XX:+IgnoreUnrecognizedVMOptions":       func(*Options) {},
 	} {
 		want := Default()
 		change(want)

@@ -38,17 +38,23 @@ func (id identity) parse(args []string, feature int) (*Command, error) {
 	}
 	c, err := Parse(args, os.Getenv, feature)
 	if err == nil && id.home == "" && c.Action == Run && c.Mode == Class && args[0] == c.Target {
-		c.Subcommand = findSubcommand(c.Target)
+		if c.Subcommand = findSubcommand(c.Target); c.Subcommand != nil {
+			c.VMArguments = append(c.VMArguments, "-Xshare:off") // The VM only looks for the class, and leaves no trace.
+		}
 	}
 	return c, err
 }
 
 // findSubcommand gives what "kopi NAME" does when no main class has that name, or nil.
 func findSubcommand(name string) func(arguments []string) error {
-	if name == "home" {
+	switch name {
+	case "home":
 		return makeHome
+	case "cache":
+		return manageCache
+	default:
+		return nil
 	}
-	return nil
 }
 
 // hasClass asks the system class loader, which alone knows all the places that a main class can come from.

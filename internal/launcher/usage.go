@@ -12,10 +12,12 @@ const synopsis = `Usage: kopi [OPTIONS] CLASS [ARGUMENTS]
        kopi [OPTIONS] -m MODULE[/CLASS] [ARGUMENTS]
        kopi [OPTIONS] FILE.java [ARGUMENTS]
        kopi home DIR
+       kopi cache [clear]
 `
 
 const summary = `Kopi runs a Java program on the JDK in $JAVA_HOME, or else on an installed JDK 17, 21 or 25.
 "kopi home" makes DIR a JDK whose java and other tools run on Kopi.
+"kopi cache" shows the classes and code that Kopi keeps from earlier runs, or clears them.
 @FILE stands for the arguments in that file. A space may replace the = after a module option's name.
 `
 

@@ -6,6 +6,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/agent"
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/engine/template"
 	"github.com/kopi-jvm/kopi/internal/exception"
 	"github.com/kopi-jvm/kopi/internal/invoke"
 	"github.com/kopi-jvm/kopi/internal/lang"
@@ -51,6 +52,7 @@ func boot(t *thread.Thread) error {
 		initialize("java/lang/invoke/MethodHandleNatives"), // until then, reflection refuses to read fields
 		startModules,
 		phase("initPhase3"),
+		keepWarm,
 		admitTools,
 		startAgents,
 		startManagementAgent,
@@ -77,7 +79,12 @@ func loadCoreClasses(t *thread.Thread) error {
 		VerifyRemote: o.BytecodeVerificationRemote, VerifyLocal: o.BytecodeVerificationLocal,
 		VerboseClass: logClass,
 	}
-	return load.Bootstrap(t, c)
+	cache.Offer(&c)
+	if err := load.Bootstrap(t, c); err != nil {
+		return err
+	}
+	template.FindArrays()
+	return nil
 }
 
 func loadNatives(t *thread.Thread) error { return native.Init(t, nativeTables()...) }

@@ -78,10 +78,11 @@ func assemble(o *flags.Options) (*thread.Thread, error) {
 	if o.GCStressInterval != 0 {
 		thread.Hooks.Stress = heap.Stress
 	}
-	if err := metaspace.Init(o.MaxMetaspaceSize); err != nil {
+	// What kept code names comes first, so that it is at the same addresses in each run.
+	if err := code.Init(int(o.ReservedCodeCacheSize)); err != nil {
 		return nil, err
 	}
-	if err := code.Init(int(o.ReservedCodeCacheSize)); err != nil {
+	if err := metaspace.ReserveImages(); err != nil {
 		return nil, err
 	}
 	if err := openLogs(o); err != nil {
@@ -91,9 +92,13 @@ func assemble(o *flags.Options) (*thread.Thread, error) {
 	if err := makeHeap(o); err != nil {
 		return nil, err
 	}
+	if err := metaspace.Init(o.MaxMetaspaceSize); err != nil {
+		return nil, err
+	}
 	if err := engine.Init(engine.Hooks{BindNative: native.Bind, Constant: invoke.Constant, LinkCall: invoke.LinkCall}); err != nil {
 		return nil, err
 	}
+	openCache()
 	jni.Init()
 	return thread.New(int(o.ThreadStackSize))
 }

@@ -95,6 +95,18 @@ func (f *File) InterfaceCount() int {
 // Interface returns the pool index of direct superinterface i.
 func (f *File) Interface(i int) uint16 { return f.u2(f.interfaces + 2 + 2*uint32(i)) }
 
+// Supertypes returns the names of the direct superinterfaces, and then that of the superclass if there is one.
+func (f *File) Supertypes() []string {
+	names := make([]string, 0, f.InterfaceCount()+1)
+	for i := range f.InterfaceCount() {
+		names = append(names, f.ClassName(f.Interface(i)))
+	}
+	if f.Super != 0 {
+		names = append(names, f.SuperName())
+	}
+	return names
+}
+
 // Slice returns the bytes of s, or nil if it is absent.
 func (f *File) Slice(s Span) []byte {
 	if s.Off == 0 {

@@ -29,10 +29,10 @@ type Source struct {
 // Derive makes a class (JVMS 5.3.5).
 func Derive(s *Source) *meta.Class {
 	arena := &s.Domain.Arena
-	pool := NewPool(arena, s.File)
+	pool := NewPool(s.Domain, arena, s.File)
 	// The vtable is part of the class's block, so it is worked out on a draft.
 	draft := meta.Class{Flags: pool.Flags, Traits: s.Traits, Super: s.Super, Loader: s.Loader, Package: s.Package}
-	draft.Methods, draft.MethodKeys = NewMethods(arena, pool, s.Traits)
+	draft.Methods, draft.MethodKeys = NewMethods(s.Domain, pool, s.Traits)
 	vtable := buildVtable(&draft)
 
 	c := newClass(s.Domain, vtable)
@@ -47,29 +47,46 @@ func Derive(s *Source) *meta.Class {
 	c.Traits |= inferTraits(c)
 	layOutFields(arena, c)
 	if c.IsInterface() {
-		c.EmptyItable = emptyItable(arena, c)
+		c.EmptyItable = EmptyItable(arena, c)
 	}
 	setSupers(arena, c, c.Super, !c.IsInterface(), c.AllInterfaces)
 	return c
 }
 
-// NewPool copies a class file's index into an arena.
-func NewPool(arena *metaspace.Arena, file *classfile.File) *meta.Pool {
-	pool := metaspace.New[meta.Pool](arena)
+// Adopt gives a dormant class of the warm cache's image what Derive would have had from its Source.
+func Adopt(c *meta.Class, d *meta.Domain, loader object.Domain, pkg uint32) {
+	if c.Home, c.Loader, c.Package = d.ID, loader, pkg; !d.Permanent {
+		c.Layout.Domain = d.ID
+	}
+	if c.Shape == object.Mirror {
+		staticsStart = c.Size
+	}
+	d.Arena.Charge(int(c.Kept.Size))
+}
+
+// NewPool copies a class file's index into a domain. The parts that lead only into its bytes go in an arena beside those.
+func NewPool(d *meta.Domain, beside *metaspace.Arena, file *classfile.File) *meta.Pool {
+	pool, constants := metaspace.New[meta.Pool](&d.Arena), d.ConstantArena()
 	pool.File, pool.Original, pool.First = *file, file.Bytes, pool
-	pool.Pool = metaspace.Clone(arena, file.Pool)
-	pool.Fields = metaspace.Clone(arena, file.Fields)
-	pool.Methods = metaspace.Clone(arena, file.Methods)
-	pool.Resolved = metaspace.Make[atomic.Uint32](arena, len(file.Pool))
+	pool.Pool = metaspace.Clone(beside, file.Pool)
+	pool.Fields = metaspace.Clone(beside, file.Fields)
+	pool.Methods = metaspace.Clone(constants, file.Methods)
+	pool.Resolved = metaspace.Make[atomic.Uint32](&d.Arena, len(file.Pool))
 	return pool
 }
 
-func newClass(d *meta.Domain, vtable []meta.Near[meta.Method]) *meta.Class {
-	c := raw.At[meta.Class](d.Arena.Alloc(raw.SizeOf[meta.Class]()+4*len(vtable), object.ClassAlignment))
-	c.Home, c.VtableLen = d.ID, uint32(len(vtable))
+// NewClass makes a class that has only its domain, and room for its vtable.
+func NewClass(d *meta.Domain, vtableLen int) *meta.Class {
+	c := raw.At[meta.Class](d.Arena.Alloc(raw.SizeOf[meta.Class]()+4*vtableLen, object.ClassAlignment))
+	c.Home, c.VtableLen = d.ID, uint32(vtableLen)
 	if !d.Permanent {
 		c.Layout.Domain = d.ID
 	}
+	return c
+}
+
+func newClass(d *meta.Domain, vtable []meta.Near[meta.Method]) *meta.Class {
+	c := NewClass(d, len(vtable))
 	copy(c.Vtable(), vtable)
 	return c
 }

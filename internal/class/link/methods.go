@@ -11,14 +11,31 @@ import (
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
-// NewMethods makes the methods of a class file, and their keys. Class and Index are left for the caller to set.
-func NewMethods(arena *metaspace.Arena, pool *meta.Pool, traits meta.ClassTraits) ([]*meta.Method, []uint32) {
-	n := len(pool.Methods)
-	methods, pointers, keys := metaspace.Make[meta.Method](arena, n), metaspace.Make[*meta.Method](arena, n), metaspace.Make[uint32](arena, n)
+func blankMethods(d *meta.Domain, n int) []*meta.Method {
+	methods, pointers := metaspace.Make[meta.Method](&d.Arena, n), metaspace.Make[*meta.Method](d.ConstantArena(), n)
 	for i := range methods {
-		m := &methods[i]
+		pointers[i] = &methods[i]
+		*raw.At[raw.Address](raw.AddressOf(&methods[i].Entry)) = meta.Stubs.FirstEntry // not yet shared, so no fence
+	}
+	return pointers
+}
+
+// CopyMethods is NewMethods for a copy of a class file whose methods are made already.
+func CopyMethods(d *meta.Domain, pool *meta.Pool, originals []*meta.Method) []*meta.Method {
+	methods := blankMethods(d, len(originals))
+	for i, from := range originals {
+		m := methods[i]
+		m.Pool, m.Info, m.Flags, m.Ordinal = pool, &pool.Methods[from.Ordinal], from.Flags, from.Ordinal
+		m.Traits, m.ArgSlots = from.Traits&^meta.Obsolete, from.ArgSlots
+	}
+	return methods
+}
+
+// NewMethods makes the methods of a class file, and their keys. Class and Index are left for the caller to set.
+func NewMethods(d *meta.Domain, pool *meta.Pool, traits meta.ClassTraits) ([]*meta.Method, []uint32) {
+	methods, keys := blankMethods(d, len(pool.Methods)), metaspace.Make[uint32](d.ConstantArena(), len(pool.Methods))
+	for i, m := range methods {
 		m.Pool, m.Info, m.Flags, m.Ordinal, m.Index = pool, &pool.Methods[i], pool.Methods[i].Flags, uint16(i), meta.NoIndex
-		*raw.At[raw.Address](raw.AddressOf(&m.Entry)) = meta.Stubs.FirstEntry // not yet shared, so no fence
 		descriptor := m.Descriptor()
 		if m.ArgSlots = uint16(classfile.ParameterSlots(descriptor)); !m.IsStatic() {
 			m.ArgSlots++
@@ -29,9 +46,9 @@ func NewMethods(arena *metaspace.Arena, pool *meta.Pool, traits meta.ClassTraits
 		if traits&meta.Privileged != 0 {
 			m.Traits |= privilegedTraits(m)
 		}
-		pointers[i], keys[i] = m, meta.NewSignature(m.Name(), descriptor).Key
+		keys[i] = meta.NewSignature(m.Name(), descriptor).Key
 	}
-	return pointers, keys
+	return methods, keys
 }
 
 func privilegedTraits(m *meta.Method) (traits meta.MethodTraits) {
@@ -145,7 +162,8 @@ func ItableIndex(iface *meta.Class, m *meta.Method) int {
 	return index
 }
 
-func emptyItable(arena *metaspace.Arena, iface *meta.Class) meta.Near[meta.Near[meta.Method]] {
+// EmptyItable makes an itable for an interface in which nothing is selected.
+func EmptyItable(arena *metaspace.Arena, iface *meta.Class) meta.Near[meta.Near[meta.Method]] {
 	table := metaspace.Make[meta.Near[meta.Method]](arena, max(ItableIndex(iface, nil), 1))
 	for i := range table {
 		table[i] = meta.NearTo(meta.Stubs.Unselected)

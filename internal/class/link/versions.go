@@ -20,7 +20,7 @@ func MatchVersion(c *meta.Class, file *classfile.File) error {
 		return a.Flags == b.Flags && old.Utf8(a.Name) == file.Utf8(b.Name) && old.Utf8(a.Descriptor) == file.Utf8(b.Descriptor)
 	}
 	switch {
-	case !slices.Equal(supertypeNames(old), supertypeNames(file)):
+	case !slices.Equal(old.Supertypes(), file.Supertypes()):
 		return unsupportedChange("change superclass or interfaces")
 	case old.Flags != file.Flags:
 		return unsupportedChange("change the class modifiers")
@@ -51,14 +51,6 @@ func MatchVersion(c *meta.Class, file *classfile.File) error {
 	return nil
 }
 
-func supertypeNames(f *classfile.File) []string {
-	names := []string{f.SuperName()}
-	for i := range f.InterfaceCount() {
-		names = append(names, f.ClassName(f.Interface(i)))
-	}
-	return names
-}
-
 // fixedAttributes spells the attributes that no version may change. ";" separates them, since no name is that.
 func fixedAttributes(f *classfile.File) []string {
 	words := []string{f.ClassName(f.NestHost())}
@@ -84,9 +76,9 @@ func fixedAttributes(f *classfile.File) []string {
 // NewVersion makes the pool and methods of a file that MatchVersion has accepted. Its bytes must live as long as c.
 func NewVersion(c *meta.Class, file *classfile.File) (*meta.Pool, []*meta.Method) {
 	arena := &c.Domain().Arena
-	pool := NewPool(arena, file)
+	pool := NewPool(c.Domain(), arena, file)
 	pool.Class, pool.First = c, c.Pool.First
-	methods, _ := NewMethods(arena, pool, c.Traits)
+	methods, _ := NewMethods(c.Domain(), pool, c.Traits)
 	for i, m := range methods {
 		m.Class, m.Index = c, c.Methods[i].Index
 	}

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
-	"github.com/kopi-jvm/kopi/internal/class/link"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/jdk"
 	"github.com/kopi-jvm/kopi/internal/lang"
@@ -24,6 +23,10 @@ type Config struct {
 	Preview, Finalization     bool
 	VerifyRemote, VerifyLocal bool
 	VerboseClass              func(c *meta.Class, source string) // may be nil
+
+	Kept    meta.Index             // the warm cache's classes
+	SameJDK bool                   // Image is known to be the file that those are from
+	NotKept func(name, why string) // told of each class that is not among them; may be nil
 }
 
 var config Config
@@ -52,7 +55,7 @@ func Bootstrap(t *thread.Thread, c Config) error {
 	known := &lang.Classes
 	known.Object, known.Class = find(classfile.ObjectName), find("java/lang/Class")
 	for _, kind := range lang.Kinds {
-		lang.Primitives[kind] = link.Primitive(Boot.Domain, kind)
+		lang.Primitives[kind] = primitive(kind)
 	}
 	for _, c := range earlyClasses() {
 		if err == nil {
@@ -90,10 +93,12 @@ func loadFromBootPath(t *thread.Thread, name string) (*meta.Class, error) {
 		d.Bytes, d.Source = readFromPath(t, path, name)
 	} else if d.Bytes, d.Source = readFromPath(t, config.Patches[module], name); d.Bytes == nil {
 		d.Source = "jrt:/" + module
-		if d.Bytes, err = config.Image.Class(module, name); err != nil {
-			return nil, throw.ClassFormat.New(err.Error())
+		if d.Bytes, d.Mapped = keptBytes(name), true; d.Bytes == nil {
+			if d.Bytes, err = config.Image.Class(module, name); err != nil {
+				return nil, throw.ClassFormat.New(err.Error())
+			}
+			d.Mapped = config.Image.IsView(d.Bytes)
 		}
-		d.Mapped = config.Image.IsView(d.Bytes)
 	}
 	if d.Bytes == nil {
 		return nil, nil

@@ -2,6 +2,7 @@ package load
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -41,18 +42,33 @@ func constrain(a, b *meta.Class, descriptor string) string {
 	if a.Loader == b.Loader {
 		return ""
 	}
-	for {
-		start := strings.IndexByte(descriptor, 'L')
-		if start < 0 {
-			return ""
-		}
-		var name string
-		name, descriptor, _ = strings.Cut(descriptor[start+1:], ";")
-		// Only the JDK's own loaders can define classes in java.*, and they agree.
-		if !strings.HasPrefix(name, "java/") && !unify(a, b, name) {
+	for name := range foreignNames(descriptor) {
+		if !unify(a, b, name) {
 			return name
 		}
 	}
+	return ""
+}
+
+// foreignNames yields the classes in a descriptor on which loaders can differ. Only the JDK's own loaders can define
+// classes in java.*, and they agree.
+func foreignNames(descriptor string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for start := strings.IndexByte(descriptor, 'L'); start >= 0; start = strings.IndexByte(descriptor, 'L') {
+			var name string
+			if name, descriptor, _ = strings.Cut(descriptor[start+1:], ";"); !strings.HasPrefix(name, "java/") && !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+// NeedsConstraint reports whether using a member of another loader's class imposes any constraint.
+func NeedsConstraint(descriptor string) bool {
+	for range foreignNames(descriptor) {
+		return true
+	}
+	return false
 }
 
 func unify(a, b *meta.Class, name string) bool {
@@ -140,7 +156,19 @@ func constrainMethod(from, referenced *meta.Class, m *meta.Method) error {
 
 // constrainOverrides imposes the constraints of preparation (JVMS 5.4.2).
 func constrainOverrides(c *meta.Class) error {
-	if c.Loader == Boot.Domain.ID || c.IsInterface() {
+	isForeign := func(super *meta.Class) bool {
+		switch meta.PackageOf(super.Name) {
+		case "java/lang", "java/lang/annotation", "java/io", "java/util", "java/util/concurrent", "java/util/function":
+			return false // What can be overridden here names only classes in java.*.
+		default:
+			return super.Loader != c.Loader
+		}
+	}
+	hasForeign := slices.ContainsFunc(c.AllInterfaces, isForeign)
+	for super := range c.Ancestry() {
+		hasForeign = hasForeign || isForeign(super)
+	}
+	if !hasForeign || c.IsInterface() {
 		return nil
 	}
 	override := func(selected, inherited *meta.Method) error {

@@ -60,14 +60,30 @@ func (l *Loader) Define(t *thread.Thread, d *Definition) (*meta.Class, error) {
 			(*transform)(t, l, d)
 		}
 	}
-	parser := parsers.Get().(*classfile.Parser)
-	defer parsers.Put(parser)
-	file, err := l.parse(parser, d)
-	if err != nil {
-		return nil, err
+	kept := l.keptFile(d.Name, d)
+	var file classfile.File
+	if kept != nil {
+		file = kept.Pool.File
+	} else {
+		parser := parsers.Get().(*classfile.Parser)
+		defer parsers.Put(parser)
+		var err error
+		if file, err = l.parse(parser, d); err != nil {
+			return nil, err
+		}
+		if d.Name == "" {
+			kept = l.keptFile(file.Name(), d)
+		}
+	}
+	var name string
+	var supertypes []string
+	if kept != nil {
+		name, supertypes = kept.Class.Name, kept.Supertypes
+	} else {
+		name, supertypes = file.Name(), file.Supertypes()
 	}
 	source := link.Source{File: &file, Domain: l.Domain, Loader: l.Domain.ID}
-	if err := l.loadSupertypes(t, &source, d.ProtectionDomain); err != nil {
+	if err := l.loadSupertypes(t, &source, name, supertypes, d.ProtectionDomain); err != nil {
 		return nil, err
 	}
 	if err := NeedMetaspace(t, metadataPerByte*len(file.Bytes)+len(d.Original)); err != nil {
@@ -83,14 +99,27 @@ func (l *Loader) Define(t *thread.Thread, d *Definition) (*meta.Class, error) {
 			defer pin(source.Domain)()
 		}
 	}
-	if !d.Mapped || d.Hidden {
-		file.Bytes = metaspace.Clone(&source.Domain.Arena, file.Bytes)
+	source.Package = l.packageFor(meta.PackageOf(name)).number
+	c := l.adopt(t, kept, &source)
+	switch {
+	case c == nil:
+		if !d.Mapped || d.Hidden {
+			file.Bytes = metaspace.Clone(&source.Domain.Arena, file.Bytes)
+		}
+		c = link.Derive(&source)
+		c.Pool.Source = l.keepSource(d)
+	case c.IsLive():
+		return c, nil
+	default:
+		defer c.Life.CompareAndSwap(meta.Taken, meta.Spent)
 	}
-	pkg := l.packageFor(meta.PackageOf(file.Name()))
-	source.Package = pkg.number
-	c := link.Derive(&source)
+	return l.complete(t, c, d)
+}
+
+// complete checks a new class against its supertypes, gives it a mirror, and makes it known.
+func (l *Loader) complete(t *thread.Thread, c *meta.Class, d *Definition) (*meta.Class, error) {
 	if d.Original != nil {
-		c.Pool.Original = metaspace.Clone(&source.Domain.Arena, d.Original)
+		c.Pool.Original = metaspace.Clone(&c.Domain().Arena, d.Original)
 	}
 	if !config.Finalization {
 		c.Traits &^= meta.Finalizable
@@ -99,11 +128,12 @@ func (l *Loader) Define(t *thread.Thread, d *Definition) (*meta.Class, error) {
 		if err := checkSupertypes(c); err != nil {
 			return nil, err
 		}
+		c.Pool.Checked = true
 	}
 	BeforeSubclass(t, c)
 	if d.NestHost != nil {
 		c.NestHost.Store(d.NestHost)
-		source.Domain.Keep(d.NestHost)
+		c.Domain().Keep(d.NestHost)
 	}
 	if err := giveMirror(t, c, l, d); err != nil {
 		return nil, err
@@ -119,6 +149,20 @@ func (l *Loader) Define(t *thread.Thread, d *Definition) (*meta.Class, error) {
 		config.VerboseClass(c, d.Source)
 	}
 	return c, nil
+}
+
+// keepSource returns a definition's source as a string of the loader's arena.
+func (l *Loader) keepSource(d *Definition) string {
+	if d.Hidden {
+		return ""
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	if l.sources[d.Source] == "" {
+		source := metaspace.String(&l.Domain.Arena, d.Source)
+		l.sources[source] = source
+	}
+	return l.sources[d.Source]
 }
 
 // trusted reports whether the loader's classes go unverified.
@@ -196,32 +240,31 @@ type derivation struct {
 	name   string
 }
 
-func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source, domain handle.Handle) (err error) {
-	file := s.File
-	key := derivation{t, l, file.Name()}
-	mu.Lock()
-	circular := deriving[key]
-	deriving[key] = true
-	mu.Unlock()
-	if circular {
-		return throw.ClassCircularity.New(strings.Clone(key.name))
-	}
-	defer func() {
+func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source, subtype string, names []string, domain handle.Handle) (err error) {
+	key, name := derivation{t, l, subtype}, classfile.ExternalName
+	if slices.ContainsFunc(names, func(name string) bool { return l.Loaded(name) == nil }) {
 		mu.Lock()
-		delete(deriving, key)
+		circular := deriving[key]
+		deriving[key] = true
 		mu.Unlock()
-	}()
-
-	name := classfile.ExternalName
-	find := func(index uint16) (*meta.Class, error) {
-		c, err := l.findSupertype(t, key.name, file.ClassName(index))
+		if circular {
+			return throw.ClassCircularity.New(strings.Clone(key.name))
+		}
+		defer func() {
+			mu.Lock()
+			delete(deriving, key)
+			mu.Unlock()
+		}()
+	}
+	find := func(supertype string) (*meta.Class, error) {
+		c, err := l.findSupertype(t, subtype, supertype)
 		if err != nil {
 			return nil, err
 		}
 		return c, l.CheckPackageAccess(t, c, domain)
 	}
-	for i := range file.InterfaceCount() {
-		iface, err := find(file.Interface(i))
+	for _, supertype := range names[:len(names)-int(min(s.File.Super, 1))] {
+		iface, err := find(supertype)
 		if err != nil {
 			return err
 		}
@@ -230,10 +273,10 @@ func (l *Loader) loadSupertypes(t *thread.Thread, s *link.Source, domain handle.
 		}
 		s.Interfaces = append(s.Interfaces, iface)
 	}
-	if file.Super == 0 {
+	if s.File.Super == 0 {
 		return nil
 	}
-	if s.Super, err = find(file.Super); err != nil {
+	if s.Super, err = find(names[len(names)-1]); err != nil {
 		return err
 	}
 	if s.Super.IsInterface() {
@@ -293,6 +336,9 @@ func checkSupertypes(c *meta.Class) error {
 			return throw.IllegalAccess.Newf("class %s cannot access its %s %s (%s)", c, noun, super, DescribeBoth(c, super))
 		}
 	}
+	if c.Kept != nil && c.Kept.Checked {
+		return nil
+	}
 	if m := link.OverriddenFinal(c); m != nil {
 		return throw.IncompatibleClassChange.Newf("class %s overrides final method %s.%s%s", c, m.Class, m.Name(), m.Descriptor())
 	}
@@ -301,6 +347,9 @@ func checkSupertypes(c *meta.Class) error {
 
 // checkPermitted returns an error unless c may extend a class that may be sealed (JVMS 5.3.5).
 func checkPermitted(super, c *meta.Class) error {
+	if k := super.Summary(); k != nil && !k.IsSealed {
+		return nil
+	}
 	permitted, sealed := super.Pool.PermittedSubclasses()
 	if !sealed {
 		return nil
@@ -330,6 +379,10 @@ func checkPermitted(super, c *meta.Class) error {
 	}
 }
 
+var addClass = sync.OnceValue(func() *meta.Method {
+	return lang.Classes.ClassLoader.DeclaredMethod("addClass", "(Ljava/lang/Class;)V")
+})
+
 // giveMirror also prepares the class (JVMS 5.4.2). The first classes get their mirrors once java.lang.Class is loaded.
 func giveMirror(t *thread.Thread, c *meta.Class, l *Loader, d *Definition) error {
 	if lang.Classes.Class == nil {
@@ -342,7 +395,7 @@ func giveMirror(t *thread.Thread, c *meta.Class, l *Loader, d *Definition) error
 	lang.MirrorClassData.Set(c.Mirror.Ref(), d.ClassData.Ref())
 	if l != Boot && !d.Hidden {
 		// The loader's own list is how the library knows that it has defined a class.
-		_, err := lang.Call(t, lang.Classes.ClassLoader.DeclaredMethod("addClass", "(Ljava/lang/Class;)V"), thread.Object(l.Object), thread.Object(c.Mirror))
+		_, err := lang.Call(t, addClass(), thread.Object(l.Object), thread.Object(c.Mirror))
 		return err
 	}
 	return nil
@@ -375,10 +428,15 @@ func ArrayOf(t *thread.Thread, element *meta.Class) (*meta.Class, error) {
 			break
 		}
 	}
-	c := link.Array(element, lang.Classes.Object, parent, others)
+	c := adoptArray(element, parent, others)
+	if c == nil {
+		c = link.Array(element, lang.Classes.Object, parent, others)
+	}
 	if err := lang.NewMirror(t, c, LoaderOf(c).Object, ModuleOf(c).Object); err != nil {
 		return nil, err
 	}
-	element.Array.CompareAndSwap(nil, c)
+	if element.Array.CompareAndSwap(nil, c) {
+		c.Life.Store(meta.Live)
+	}
 	return element.Array.Load(), nil
 }

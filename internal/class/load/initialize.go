@@ -1,6 +1,7 @@
 package load
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
@@ -30,7 +31,7 @@ func Link(t *thread.Thread, c *meta.Class) error {
 		}
 	}
 	if !LoaderOf(c).trusted() && !isMagic(c) {
-		if err := Attempt(t, c, c, func() error { return Verify(t, c, &c.Pool.File) }); err != nil {
+		if err := Attempt(t, c, c, func() error { return verifyFirst(t, c) }); err != nil {
 			return err
 		}
 	}
@@ -105,7 +106,7 @@ func runInitializers(t *thread.Thread, c *meta.Class) error {
 			return err
 		}
 	}
-	if m := c.DeclaredMethod("<clinit>", "()V"); m != nil && m.IsStatic() {
+	if m := InitializerOf(c); m != nil {
 		_, err := lang.Call(t, m)
 		return err
 	}
@@ -127,23 +128,33 @@ func initializeInterfaces(t *thread.Thread, c *meta.Class) error {
 }
 
 func setConstantValues(t *thread.Thread, c *meta.Class) error {
-	pool := c.Pool // the class may be redefined meanwhile
-	for i, info := range pool.Fields {
-		if info.ConstantValue == 0 {
-			continue
-		}
-		f, value := &c.Fields[i], thread.Int(pool.Bits32(info.ConstantValue))
-		switch f.Kind() {
-		case classfile.Long, classfile.Double:
-			value = thread.Long(pool.Bits64(info.ConstantValue))
-		case classfile.Reference:
-			s, err := lang.InternString(t, pool.StringAt(info.ConstantValue))
+	var values []meta.FieldValue
+	if k := c.Summary(); k != nil {
+		values = k.Values
+	} else {
+		values = slices.Collect(c.Pool.Values())
+	}
+	for _, v := range values {
+		value := thread.Long(v.Bits)
+		if v.Kind == classfile.Reference {
+			s, err := lang.InternString(t, v.Text)
 			if err != nil {
 				return err
 			}
 			value = thread.Object(s)
 		}
-		lang.Store(c.Mirror.Ref(), f.Offset, f.Kind(), value)
+		lang.Store(c.Mirror.Ref(), v.Offset, v.Kind, value)
+	}
+	return nil
+}
+
+// InitializerOf returns a class's <clinit>, or nil.
+func InitializerOf(c *meta.Class) *meta.Method {
+	if k := c.Summary(); k != nil {
+		return k.Initializer
+	}
+	if m := c.DeclaredMethod("<clinit>", "()V"); m != nil && m.IsStatic() {
+		return m
 	}
 	return nil
 }

@@ -34,6 +34,7 @@ type Loader struct {
 	packages    map[string]*Package
 	packageList []*Package
 	modules     map[string]*Module
+	sources     map[string]string
 	clearances  []clearance
 }
 
@@ -51,7 +52,7 @@ var (
 
 func newLoader(permanent bool) *Loader {
 	l := &Loader{Domain: meta.NewDomain(permanent), Builtin: permanent,
-		classes: map[string]*meta.Class{}, packages: map[string]*Package{}, modules: map[string]*Module{}}
+		classes: map[string]*meta.Class{}, packages: map[string]*Package{}, modules: map[string]*Module{}, sources: map[string]string{}}
 	l.Unnamed = &Module{Loader: l, Object: l.Domain.Roots.New(object.Null)}
 	l.Object = l.Domain.Roots.New(object.Null)
 	loaders[l.Domain.ID] = l
@@ -154,13 +155,17 @@ func (l *Loader) Load(t *thread.Thread, name string) (*meta.Class, error) {
 	if err != nil {
 		return nil, err
 	}
-	mirror, err := lang.Invoke(t, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", thread.Object(l.Object), thread.Object(binaryName))
+	mirror, err := lang.CallVirtual(t, loadClass(), thread.Object(l.Object), thread.Object(binaryName))
 	c := lang.ClassAt(mirror.Handle())
 	if err != nil || c == nil || c.Name != name {
 		return nil, err
 	}
 	return l.record(c, false)
 }
+
+var loadClass = sync.OnceValue(func() *meta.Method {
+	return lang.Classes.ClassLoader.DeclaredMethod("loadClass", "(Ljava/lang/String;)Ljava/lang/Class;")
+})
 
 // lock enters the monitor of a loader that is not parallel capable, which counts on that while it loads or defines.
 func (l *Loader) lock(t *thread.Thread) (unlock func()) {

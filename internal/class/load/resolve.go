@@ -20,7 +20,7 @@ type constantKey struct {
 // later attempt throws one of the same class, message and cause.
 func Attempt(t *thread.Thread, c *meta.Class, key any, resolve func() error) error {
 	d := c.Domain()
-	if failure := meta.Attached[*throw.Error](d, key, nil); failure != nil {
+	if failure := failureOf(c, key); failure != nil {
 		return failure
 	}
 	err := resolve()
@@ -29,6 +29,7 @@ func Attempt(t *thread.Thread, c *meta.Class, key any, resolve func() error) err
 	}
 	exception := t.Catch(err).Ref()
 	if class := meta.ClassOf(exception); class.IsSubtypeOf(lang.Classes.LinkageError) && class.Loader == object.Permanent {
+		c.HasFailures.Store(true)
 		_ = meta.Attached(d, key, func() *throw.Error {
 			message := lang.ThrowableMessage.Get(exception)
 			failure := &throw.Error{Class: throw.Class(class.Name), Message: lang.UTF(message), HasMessage: message != object.Null}
@@ -43,6 +44,13 @@ func Attempt(t *thread.Thread, c *meta.Class, key any, resolve func() error) err
 		})
 	}
 	return t.Throw(exception)
+}
+
+func failureOf(c *meta.Class, key any) *throw.Error {
+	if !c.HasFailures.Load() {
+		return nil
+	}
+	return meta.Attached[*throw.Error](c.Domain(), key, nil)
 }
 
 // ConstantKey is the key for Attempt of an entry in a constant pool.
@@ -66,11 +74,15 @@ func ResolveClass(t *thread.Thread, pool *meta.Pool, index uint16) (*meta.Class,
 	if c := ResolvedClass(pool, index); c != nil {
 		return c, nil
 	}
+	return resolveClass(t, pool, index, pool.ClassName(index))
+}
+
+func resolveClass(t *thread.Thread, pool *meta.Pool, index uint16, name string) (*meta.Class, error) {
 	c, from, key := pool.Class, pool.Class, constantKey{pool, index}
 	var err error
 	if index != pool.This {
 		err = Attempt(t, from, key, func() (err error) {
-			if c, err = LoaderOf(from).resolver().FindFor(t, from, pool.ClassName(index)); err != nil {
+			if c, err = LoaderOf(from).resolver().FindFor(t, from, name); err != nil {
 				return err
 			}
 			return CheckClassAccess(from, c)
@@ -88,7 +100,7 @@ func ResolveClass(t *thread.Thread, pool *meta.Pool, index uint16) (*meta.Class,
 	if err != nil {
 		return nil, err
 	}
-	if failure := meta.Attached[*throw.Error](from.Domain(), key, nil); failure != nil {
+	if failure := failureOf(from, key); failure != nil {
 		return nil, failure
 	}
 	from.Domain().Keep(c)
@@ -112,8 +124,13 @@ func ResolvedClass(pool *meta.Pool, index uint16) *meta.Class {
 
 // ResolveString resolves a String constant. The handle lives as long as the class.
 func ResolveString(t *thread.Thread, pool *meta.Pool, index uint16) (handle.Handle, error) {
+	return ResolveText(t, pool, index, pool.StringAt(index))
+}
+
+// ResolveText is ResolveString for a caller that knows the constant's text.
+func ResolveText(t *thread.Thread, pool *meta.Pool, index uint16, text string) (handle.Handle, error) {
 	if pool.Resolved[index].Load() == 0 {
-		s, err := lang.InternString(t, pool.StringAt(index))
+		s, err := lang.InternString(t, text)
 		if err != nil {
 			return handle.Null, err
 		}

@@ -24,9 +24,12 @@ var systemFields = sync.OnceValues(func() (manager, policy *meta.Field) {
 	return system.DeclaredField("security"), system.DeclaredField("allowSecurityManager")
 })
 
-// securityManager reports whether a security manager may ever be installed, and whether one is.
-func securityManager() (allowed, installed bool) {
+// securityManager reports whether a security manager may ever be installed that has a say in what l finds, and whether one is.
+func (l *Loader) securityManager() (allowed, installed bool) {
 	const never = 1 // System.NEVER
+	if l == Boot {
+		return false, false
+	}
 	manager, policy := systemFields()
 	if manager == nil || policy == nil {
 		return false, false
@@ -72,7 +75,7 @@ func (l *Loader) CheckPackageAccess(t *thread.Thread, c *meta.Class, domain hand
 	if c = c.Bottom(); l == Boot || domain.IsNull() || c.IsPrimitive() {
 		return nil
 	}
-	allowed, installed := securityManager()
+	allowed, installed := l.securityManager()
 	if !allowed {
 		return nil
 	}

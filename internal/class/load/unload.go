@@ -3,6 +3,7 @@ package load
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/heap"
@@ -23,7 +24,15 @@ var (
 
 const firstCollection = 64 * raw.MiB
 
-func register(c *meta.Class) { defined, loadedBytes = append(defined, c), loadedBytes+fileSize(c) }
+func register(c *meta.Class) {
+	loadedBytes += fileSize(c)
+	if defined = append(defined, c); c.Kept != nil {
+		c.Life.Store(meta.Live)
+		reuse.Adopted++
+	} else {
+		reuse.Derived++
+	}
+}
 
 // Classes returns all classes and interfaces. One that isn't permanent may be unloaded at the next safepoint.
 func Classes() []*meta.Class {
@@ -88,16 +97,28 @@ func NeedMetaspace(t *thread.Thread, size int) error {
 	return nil
 }
 
+var holding sync.Mutex
+
+// HoldClasses makes unloading wait, with the world stopped. The caller must not wait for a safepoint meanwhile.
+func HoldClasses() (release func()) {
+	holding.Lock()
+	return holding.Unlock
+}
+
 // Unload frees the domains that a full collection found dead (JLS 12.7). The world must be stopped. forget is called
 // first, if any are dead, to drop whatever else refers to their classes.
 func Unload(live func(object.Domain) bool, forget func(dead []*meta.Domain)) {
+	dead := slices.DeleteFunc(meta.Domains(), func(d *meta.Domain) bool { return d == nil || d.Permanent || live(d.ID) })
+	if len(dead) > 0 {
+		holding.Lock()
+		defer holding.Unlock()
+	}
 	mu.Lock()
 	defer mu.Unlock()
 	defer func() {
 		used, _, _ := metaspace.Usage()
 		collectAt = max(firstCollection, 2*used)
 	}()
-	dead := slices.DeleteFunc(meta.Domains(), func(d *meta.Domain) bool { return d == nil || d.Permanent || live(d.ID) })
 	if len(dead) == 0 {
 		return
 	}
@@ -107,6 +128,7 @@ func Unload(live func(object.Domain) bool, forget func(dead []*meta.Domain)) {
 		isDead := c.Layout.Domain != object.Permanent && !live(c.Home)
 		if isDead {
 			unloadedBytes += fileSize(c)
+			spend(c)
 		}
 		return isDead
 	})

@@ -50,15 +50,18 @@ const (
 type Class struct {
 	object.Layout
 	Supers
-	State      atomic.Uint32
-	Traits     ClassTraits
-	Primitive  classfile.Kind // 0 unless this is a primitive type or void
-	Flags      classfile.Flags
-	InitThread raw.Address // the thread that runs the initializer, while it does
-	Mirror     handle.Handle
-	Element    *Class // of an array class: the component type
-	Array      atomic.Pointer[Class]
+	State       atomic.Uint32
+	Life        atomic.Uint32
+	HasFailures atomic.Bool // a resolution in it has failed, and must fail again
+	Traits      ClassTraits
+	Primitive   classfile.Kind // 0 unless this is a primitive type or void
+	Flags       classfile.Flags
+	InitThread  raw.Address // the thread that runs the initializer, while it does
+	Mirror      handle.Handle
+	Element     *Class // of an array class: the component type
+	Array       atomic.Pointer[Class]
 
+	Kept          *Kept  // nil unless the class is in the warm cache's image
 	Name          string // in internal form; a hidden class's ends in "+0x..."
 	Pool          *Pool  // nil for arrays and primitives
 	Super         *Class // nil for Object and primitives; Object for interfaces and arrays
@@ -186,6 +189,9 @@ func (c *Class) Modifiers() classfile.Flags {
 	if c.IsArray() {
 		return c.Bottom().Modifiers()&visibility | classfile.Abstract | classfile.Final
 	}
+	if k := c.Summary(); k != nil {
+		return k.Modifiers
+	}
 	flags := c.Flags
 	if c.Pool != nil {
 		for _, inner := range c.Pool.InnerClasses() {
@@ -207,4 +213,9 @@ type Pool struct {
 	// Original is the class file from which a retransformation starts: Bytes, unless an agent that retransforms changed them.
 	Original []byte
 	First    *Pool // the version with which the class was defined
+
+	// These are of the first version, for the warm cache.
+	Source            string        // where the loader says that the bytes are from
+	Consulted         []Near[Class] // by the verifier, in order
+	Checked, Verified bool          // its format was checked; its code passed the verifier
 }

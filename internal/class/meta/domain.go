@@ -1,8 +1,9 @@
 package meta
 
 import (
-	"slices"
+	"cmp"
 	"sync"
+	"sync/atomic"
 
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
@@ -16,10 +17,15 @@ type Domain struct {
 	Arena     metaspace.Arena
 	// Roots holds the references in the metadata. They keep objects alive only while the domain is.
 	Roots handle.Table
+	// Constants, if it is set, takes the metadata that never changes. An image keeps that apart, to share its pages.
+	Constants *metaspace.Arena
 
 	mu    sync.Mutex
 	state map[any]any
 }
+
+// ConstantArena returns the arena for metadata that never changes.
+func (d *Domain) ConstantArena() *metaspace.Arena { return cmp.Or(d.Constants, &d.Arena) }
 
 // Attached returns the Go value that is kept under a key for as long as the domain lives, making it if needed.
 // Metadata can't point to Go's heap, so this is where side tables go. create must not reach a safepoint.
@@ -38,8 +44,10 @@ func Attached[V any](d *Domain, key any, create func() V) V {
 }
 
 var domains struct {
-	sync.RWMutex
-	all  []*Domain // by number, nil if unused
+	sync.Mutex
+	// all is by number, with nil for an unused one. It is read without the lock.
+	all  atomic.Pointer[[]atomic.Pointer[Domain]]
+	used int
 	free []object.Domain
 }
 
@@ -51,26 +59,33 @@ func NewDomain(permanent bool) *Domain {
 	defer domains.Unlock()
 	if n := len(domains.free); n > 0 {
 		d.ID, domains.free = domains.free[n-1], domains.free[:n-1]
-		domains.all[d.ID] = d
 	} else {
-		d.ID = object.Domain(len(domains.all))
-		domains.all = append(domains.all, d)
+		d.ID = object.Domain(domains.used)
+		if old := domains.all.Load(); old == nil || domains.used == len(*old) {
+			grown := make([]atomic.Pointer[Domain], 2*domains.used+64)
+			for i := range domains.used {
+				grown[i].Store((*old)[i].Load())
+			}
+			domains.all.Store(&grown)
+		}
+		domains.used++
 	}
+	(*domains.all.Load())[d.ID].Store(d)
 	return d
 }
 
 // DomainAt returns the domain with a number, or nil.
-func DomainAt(id object.Domain) *Domain {
-	domains.RLock()
-	defer domains.RUnlock()
-	return domains.all[id]
-}
+func DomainAt(id object.Domain) *Domain { return (*domains.all.Load())[id].Load() }
 
 // Domains returns all domains by number. Unused numbers hold nil.
 func Domains() []*Domain {
-	domains.RLock()
-	defer domains.RUnlock()
-	return slices.Clone(domains.all)
+	domains.Lock()
+	defer domains.Unlock()
+	all := make([]*Domain, domains.used)
+	for i := range all {
+		all[i] = DomainAt(object.Domain(i))
+	}
+	return all
 }
 
 // Domain returns the domain that holds the class.
@@ -79,9 +94,14 @@ func (c *Class) Domain() *Domain { return DomainAt(c.Home) }
 // Free releases a dead domain's metadata and its number.
 func (d *Domain) Free() {
 	d.Arena.Release()
+	d.Forget()
+}
+
+// Forget releases a domain's number.
+func (d *Domain) Forget() {
 	domains.Lock()
 	defer domains.Unlock()
-	domains.all[d.ID] = nil
+	(*domains.all.Load())[d.ID].Store(nil)
 	domains.free = append(domains.free, d.ID)
 }
 

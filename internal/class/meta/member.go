@@ -2,7 +2,6 @@ package meta
 
 import (
 	"bytes"
-	"hash/maphash"
 	"sync/atomic"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
@@ -151,11 +150,9 @@ type Signature struct {
 	Key              uint32
 }
 
-var seed = maphash.MakeSeed()
-
 // NewSignature hashes a name and descriptor.
 func NewSignature(name, descriptor string) Signature {
-	return Signature{name, descriptor, uint32(maphash.String(seed, name) + 31*maphash.String(seed, descriptor))}
+	return Signature{name, descriptor, KeyOf(name) + 31*KeyOf(descriptor)}
 }
 
 // Signature returns the method's name and descriptor.

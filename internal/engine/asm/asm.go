@@ -122,7 +122,9 @@ const (
 // Macro adds the macros to the instructions.
 type Macro struct {
 	amd64.Assembler
-	cold []func()
+	// Place, if it is set, finds room for the code elsewhere than in the code cache.
+	Place func(size int) raw.Address
+	cold  []func()
 }
 
 // Reset starts another piece of code.
@@ -153,6 +155,11 @@ func (a *Macro) FlushCold() {
 // Install copies the finished code into the code cache.
 func (a *Macro) Install(stub bool) (raw.Address, error) {
 	a.FlushCold()
+	if a.Place != nil {
+		start := a.Place(a.Here())
+		a.CopyTo(start)
+		return start, nil
+	}
 	start, err := code.Allocate(a.Here(), stub)
 	if err == nil {
 		a.CopyTo(start)
@@ -170,7 +177,8 @@ func (a *Macro) Rebase(target code.Target, base raw.Address) {
 }
 
 // Relocations returns the places in the code that hold an address.
-func (a *Macro) Relocations(all []code.Relocation) []code.Relocation {
+func (a *Macro) Relocations() []code.Relocation {
+	all := make([]code.Relocation, 0, len(a.Marks))
 	for _, m := range a.Marks {
 		target := code.Target(m.Kind)
 		switch m.Kind {

@@ -30,17 +30,32 @@ var cache struct {
 	used int
 }
 
+// The addresses of the cache are the same whatever its size, since kept code calls the stubs at its start.
+const (
+	largestCache = 256 * raw.MiB
+	// ImageSize is the room for baseline code in each of the warm cache's two images, which follow the cache.
+	ImageSize = 32 * raw.MiB
+)
+
 // Init reserves the cache.
 func Init(size int) error {
-	size = min(max(size, 2*stubReserve), 256*raw.MiB)
-	start, err := raw.MapNear(size, raw.Executable)
+	size = min(max(size, 2*stubReserve), largestCache)
+	start, err := raw.MapNear(largestCache+2*ImageSize, raw.Executable)
 	cache.all = block{start, start + raw.Address(size)}
 	cache.free = []block{cache.all}
 	return err
 }
 
-// Bounds returns the range of the cache.
-func Bounds() (start, end raw.Address) { return cache.all.start, cache.all.end }
+// Capacity returns the size of the cache.
+func Capacity() int { return int(cache.all.end - cache.all.start) }
+
+// ImageArea returns where the code of the first or the second image goes.
+func ImageArea(slot int) raw.Address {
+	return cache.all.start + largestCache + raw.Address(slot*ImageSize)
+}
+
+// Bounds returns a range that holds all generated code, and nothing else.
+func Bounds() (start, end raw.Address) { return cache.all.start, ImageArea(2) }
 
 // Used returns the bytes that code takes.
 func Used() int {
@@ -68,6 +83,9 @@ func Allocate(size int, stub bool) (raw.Address, error) {
 
 // Free gives back room from Allocate. No thread may still run the code.
 func Free(start raw.Address, size int) {
+	if start >= cache.all.end { // It is in the image.
+		return
+	}
 	size = raw.AlignUp(size, Alignment)
 	freed := block{start, start + raw.Address(size)}
 	cache.Lock()

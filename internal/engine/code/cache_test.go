@@ -16,7 +16,7 @@ func TestCacheAgainstAListOfBlocks(t *testing.T) {
 	if err := Init(capacity); err != nil {
 		t.Fatal(err)
 	}
-	low, high := Bounds()
+	low, high := cache.all.start, cache.all.end
 	rapid.Check(t, func(t *rapid.T) {
 		type piece struct {
 			start raw.Address

@@ -27,9 +27,9 @@ type Code struct {
 	// Pinned is set once a frame of the code has been saved in a continuation, where eviction would not find it.
 	Pinned bool
 
-	Points       []Point // in order of PC
-	Entries      []Entry // in order of BCI
-	Relocations  []Relocation
+	Points       []Point      // in order of PC
+	Entries      []Entry      // in order of BCI
+	Relocations  []Relocation // of optimized code
 	Dependencies []Dependency
 	// Profile holds the counters that the code updates, which Probes describes.
 	Profile []uint32
@@ -102,13 +102,8 @@ type Assumption uint8
 
 // The assumptions that code can make.
 const (
-	// SiteLinked: the site with number Subject has the offsets and targets that the code has built in, and the class that it
-	// needs is initialized.
-	SiteLinked Assumption = iota
-	// CardBarrier: the collector needs only the card table.
-	CardBarrier
 	// NotOverridden: no class overrides the method at the near address Subject.
-	NotOverridden
+	NotOverridden Assumption = iota
 	// NotRedefined: the method at the near address Subject, which is inlined or analyzed, is its class's current version.
 	NotRedefined
 )

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kopi-jvm/kopi/internal/class/bytecode"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 )
 
@@ -30,11 +31,36 @@ func HistoryOf(m *meta.Method) History {
 	h := meta.Attached[History](m.Class.Domain(), historyKey{m}, nil)
 	historyLock.Lock()
 	defer historyLock.Unlock()
-	return maps.Clone(h)
+	h = maps.Clone(h)
+	if k := KeptOf(m); k != nil && k.Body.Inherited {
+		for _, failure := range k.Failures {
+			if h == nil {
+				h = History{}
+			}
+			h[int(failure.BCI)] |= failure.Reason
+		}
+	}
+	return h
 }
 
 // ReceiverRows is how many classes a CountReceivers probe tells apart.
 const ReceiverRows = 4
+
+// Words returns how many counters a probe has.
+func (c *Code) Words(p Probe) int {
+	switch p.Kind {
+	case CountBranch:
+		return 2
+	case CountReceivers:
+		return 2*ReceiverRows + 1
+	case CountCases:
+		instructions := c.Body.Method.Code()
+		in := bytecode.Decode(instructions, int(p.BCI))
+		return in.CaseCount(instructions) + 1
+	default:
+		return 1
+	}
+}
 
 // Counters returns the profile from an instruction's first counter on, or nil if it has none.
 func (c *Code) Counters(bci int, kind ProbeKind) []uint32 {

@@ -2,9 +2,11 @@ package code
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
@@ -20,6 +22,18 @@ type Optimization struct {
 	Origins uint32 // in Data, which it ends, or 0: where each run of instructions comes from
 	// Classes has one for each domain that can be unloaded, and whose classes or objects the code names.
 	Classes []*meta.Class
+	// Rebuilt and Held are the classes and the handles that Data names, by their places here.
+	Rebuilt []meta.Near[meta.Class]
+	Held    []uint32
+
+	// IsKeepable says that Facts has all that the code assumes of the program, and Objects a handle for each number in them.
+	IsKeepable bool
+	// IsProvisional says that the code may be worse than what this run alone would have led to.
+	IsProvisional bool
+	Samples       uint8
+	Facts         []Fact
+	Objects       []handle.Handle
+	Unpatched     []byte // of keepable code that is Invalid
 }
 
 // Place is an instruction of a method, and through Caller the calls that it is inlined in.
@@ -106,7 +120,7 @@ type Where uint8
 const (
 	InRegister Where = iota // its number
 	InSlot                  // its offset from the frame pointer
-	Constant                // its bits, or a handle
+	Constant                // its bits, or the place of a handle
 	Rebuilt                 // the number of an object
 	Dead                    // no operand
 	IsRef      Where = 8
@@ -121,13 +135,28 @@ type Rebuild struct {
 }
 
 // Writer appends to Data.
-type Writer struct{ Bytes []byte }
+type Writer struct {
+	Bytes   []byte
+	Rebuilt []meta.Near[meta.Class]
+	Held    []uint32
+}
+
+// placeIn returns the place of a value in a table, to which it adds it if need be.
+func placeIn[T comparable](table *[]T, v T) int {
+	if !slices.Contains(*table, v) {
+		*table = append(*table, v)
+	}
+	return slices.Index(*table, v)
+}
 
 // Int writes a number.
 func (w *Writer) Int(v int) { w.Bytes = binary.AppendVarint(w.Bytes, int64(v)) }
 
 // Value writes where a value is.
 func (w *Writer) Value(where Where, operand int) {
+	if where == Constant|IsRef {
+		operand = placeIn(&w.Held, uint32(operand))
+	}
 	if w.Bytes = append(w.Bytes, byte(where)); where != Dead {
 		w.Int(operand)
 	}
@@ -138,7 +167,7 @@ func (w *Writer) Rebuild(r Rebuild) {
 	if r.Boxed {
 		r.Length = -1
 	}
-	for _, n := range [...]int{int(meta.NearTo(r.Class)), r.Length, r.Locks, r.Fields, r.Elements} {
+	for _, n := range [...]int{placeIn(&w.Rebuilt, meta.NearTo(r.Class)), r.Length, r.Locks, r.Fields, r.Elements} {
 		w.Int(n)
 	}
 }
@@ -165,8 +194,8 @@ func (r *Reader) Value() (where Where, operand int) {
 }
 
 // Rebuild reads the start of an object.
-func (r *Reader) Rebuild() Rebuild {
-	o := Rebuild{Class: meta.Near[meta.Class](r.Int()).Get(), Length: r.Int(), Locks: r.Int(), Fields: r.Int(), Elements: r.Int()}
+func (r *Reader) Rebuild(in *Optimization) Rebuild {
+	o := Rebuild{Class: in.Rebuilt[r.Int()].Get(), Length: r.Int(), Locks: r.Int(), Fields: r.Int(), Elements: r.Int()}
 	o.Boxed = o.Length < 0
 	return o
 }

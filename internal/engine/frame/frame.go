@@ -195,3 +195,9 @@ func (f Frame) Java() iter.Seq[Frame] {
 
 // Walk yields a thread's Java frames, newest first. The thread is the caller, or is stopped.
 func Walk(t *thread.Thread) iter.Seq[Frame] { return Top(t).Java() }
+
+// DescribeOptimized fills in the body that stands for optimized code with a frame of some size.
+func DescribeOptimized(b *meta.Body, m *meta.Method, size int) {
+	// The stub that unwinds puts the exception below StackStart, which here is a word of the header that nothing reads.
+	b.Method, b.FrameBytes, b.StackStart = m, int32(size), OwnerOffset
+}

@@ -19,6 +19,7 @@ import (
 // Options are those of one compilation.
 type Options struct {
 	pass.Options
+	Keep     bool      // asks for code that the warm cache can keep
 	Inlining io.Writer // gets the decisions, if not nil
 	Notes    *ir.Notes // is filled in, if not nil
 }
@@ -45,16 +46,21 @@ func (c *Compiler) Compile(t *thread.Thread, m *meta.Method, osr int, o Options)
 	g, arena := &c.graph, &m.Class.Domain().Arena
 	g.Reset(m, osr)
 	g.Notes = o.Notes
-	built := build.Build(t, g, o.Inlining)
+	built := build.Build(t, g, o.Inlining, o.Keep)
 	t.Block(func() {
-		built.Dependencies = append(built.Dependencies, pass.Run(g, o.Options, &c.buffers)...)
+		analyzed := pass.Run(g, o.Options, &c.buffers) // No fact says how the sites of these callees are linked.
+		built.Dependencies, built.IsKeepable = append(built.Dependencies, analyzed...), built.IsKeepable && len(analyzed) == 0
 		result, err = c.lowerer.Lower(g, arena)
 	})
 	if err != nil {
 		return nil, err
 	}
 	result.Body.Unwinds = !built.Catches
-	result.Dependencies = metaspace.Clone(arena, append(built.Dependencies, code.Dependency{Assumption: code.CardBarrier}))
-	result.Optimized.Classes = metaspace.Clone(arena, built.Classes)
+	result.Dependencies = metaspace.Clone(arena, built.Dependencies)
+	made := result.Optimized
+	made.Classes, made.IsKeepable, made.IsProvisional = metaspace.Clone(arena, built.Classes), built.IsKeepable, built.Withheld || built.Inherited
+	if made.IsKeepable {
+		made.Facts, made.Objects = metaspace.Clone(arena, built.Facts), metaspace.Clone(arena, built.Objects)
+	}
 	return result, nil
 }

@@ -26,7 +26,8 @@ func Prologue(a *Macro, c *code.Code, size int) {
 // LoadReceiver puts the receiver of a method that has just started, or its class's mirror, in Arg0.
 func LoadReceiver(a *Macro, m *meta.Method) {
 	if m.IsStatic() {
-		a.Move(W32, Arg0, Pointer(m.Class.Mirror, code.ToHandle).Deref())
+		a.Move(W32, Arg0, ClassPointer(m.Class).Plus(int(ClassMirror)).Deref())
+		a.Move(W32, Arg0, Mem(Arg0, 0))
 	}
 }
 
@@ -49,7 +50,7 @@ func Native(b *meta.Body) (*code.Code, error) {
 	g.native(c)
 	var err error
 	c.Start, err = g.Install(true)
-	c.Size, c.Relocations = uint32(g.Here()), metaspace.Clone(arena, g.Relocations(nil))
+	c.Size = uint32(g.Here())
 	return c, err
 }
 

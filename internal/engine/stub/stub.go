@@ -85,6 +85,9 @@ var (
 // Address returns where a routine starts.
 func (r Routine) Address() raw.Address { return routines[r] }
 
+// Addresses returns where each routine starts.
+func Addresses() []raw.Address { return routines[:] }
+
 // Arena holds the engine's own near data.
 var Arena metaspace.Arena
 
@@ -176,7 +179,8 @@ func Init(s *Services) error {
 	})
 	lang.CallStub = generate("call from Go", (*generator).callJava)
 	meta.Stubs.FirstEntry = Enter.Address()
-	meta.Stubs.Unselected = metaspace.New[meta.Method](&Arena)
+	// Kept code and itables name it, so it is in the code cache, whose addresses are the same in each run.
+	meta.Stubs.Unselected = raw.At[meta.Method](generate("unselected", func(g *generator) { g.Bytes = append(g.Bytes, make([]byte, raw.SizeOf[meta.Method]())...) }))
 	meta.Stubs.Unselected.Entry.Store(uintptr(Select.Address()))
 	return catchFaults()
 }

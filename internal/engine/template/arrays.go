@@ -56,7 +56,7 @@ func (e *emitter) storeElement() {
 		e.checkType(value, classOperand{place: Mem(Method, ClassElement)}, temporary, func(Operand) Label { return e.thrower(stub.ThrowStore) })
 	case kind == classfile.Byte: // JVMS 6.5, bastore
 		e.LoadClass(Scratch, array)
-		e.Compare(W32, Scratch, primitiveArrayPlace().Plus(4*booleanArray))
+		e.Compare(W32, Scratch, e.booleanArrays())
 		e.Skip(NotEqual, checked)
 		e.lowBit(value)
 	}

@@ -19,6 +19,7 @@ import (
 // the frame. Its buffers serve one method after another.
 type compiler struct {
 	emitter
+	arrays    func(*meta.Class) *meta.Class // nil, or see Place
 	profiling bool
 	warming   bool // the code counts toward its own optimization
 
@@ -40,8 +41,26 @@ func (c *compiler) init(o Options) {
 	c.registers = []Operand{Arg0, Arg1, Arg2, Arg3, Arg4, Arg5, Arg6, Arg7, Result, Bytecode, Body}
 }
 
+// Place says where code goes that is for the warm cache's image.
+type Place struct {
+	Allocate func(size int) raw.Address
+	// Array returns the image's form of an array class of a primitive type.
+	Array func(*meta.Class) *meta.Class
+}
+
+// Compiler makes baseline code. It is not safe for concurrent use.
+type Compiler struct{ compiler compiler }
+
+// NewCompiler returns a compiler for an image.
+func NewCompiler(o Options, p Place) *Compiler {
+	c := new(Compiler)
+	c.compiler.init(o)
+	c.compiler.Place, c.compiler.arrays = p.Allocate, p.Array
+	return c
+}
+
 // Compile makes a method's baseline code. It fails only if the code cache is full.
-func (t *Templates) Compile(b *meta.Body) (*code.Code, error) {
+func (t *Compiler) Compile(b *meta.Body) (*code.Code, error) {
 	c, m := &t.compiler, b.Method
 	c.Reset()
 	c.method, c.body, c.bytecode, c.base, c.profileWords = m, b, m.Code(), frame.StackBase(m), 0
@@ -49,7 +68,6 @@ func (t *Templates) Compile(b *meta.Body) (*code.Code, error) {
 	c.labels = append(c.labels[:0], make([]Label, len(c.bytecode))...)
 	d := &c.draft
 	d.Points, d.Entries, d.Probes = d.Points[:0], d.Entries[:0], d.Probes[:0]
-	d.Dependencies = append(d.Dependencies[:0], code.Dependency{Assumption: code.CardBarrier})
 	clear(c.receivers)
 
 	arena := &m.Class.Domain().Arena
@@ -62,14 +80,12 @@ func (t *Templates) Compile(b *meta.Body) (*code.Code, error) {
 	slices.SortStableFunc(d.Probes, func(a, b code.Probe) int { return int(a.BCI) - int(b.BCI) }) // cold code makes some late
 	result.Profile = metaspace.Make[uint32](arena, c.profileWords)
 	c.Rebase(code.ToProfile, raw.AddressOfSlice(result.Profile))
-	d.Relocations = c.Relocations(d.Relocations[:0])
 	var err error
 	if result.Start, err = c.Install(false); err != nil {
 		return nil, err
 	}
-	result.Size = uint32(c.Here())
+	result.Size, arena = uint32(c.Here()), m.Class.Domain().ConstantArena()
 	result.Points, result.Entries, result.Probes = metaspace.Clone(arena, d.Points), metaspace.Clone(arena, d.Entries), metaspace.Clone(arena, d.Probes)
-	result.Relocations, result.Dependencies = metaspace.Clone(arena, d.Relocations), metaspace.Clone(arena, d.Dependencies)
 	return result, nil
 }
 
@@ -194,18 +210,24 @@ func (c *compiler) local(second bool) Operand {
 }
 
 func (c *compiler) site() site {
-	n := siteAt(c.body, &c.in)
-	s := &c.body.Sites()[n]
+	s := SiteOf(c.body, &c.in)
 	place := Pointer(raw.AddressOf(s), code.ToBody).Deref()
 	if s.State == meta.Unlinked {
 		return site{place: place}
 	}
-	c.draft.Dependencies = append(c.draft.Dependencies, code.Dependency{Assumption: code.SiteLinked, Subject: uint32(n)})
 	return site{place, s}
 }
 
 func (c *compiler) arrayClass() classOperand {
-	return classOperand{known: primitiveArrays[c.in.Index].Get()}
+	return classOperand{known: c.primitiveArray(c.in.Index)}
+}
+func (c *compiler) booleanArrays() Operand { return ClassPointer(c.primitiveArray(booleanArray)) }
+
+func (c *compiler) primitiveArray(operand int) *meta.Class {
+	if c.arrays != nil {
+		return c.arrays(primitiveArrays[operand].Get())
+	}
+	return primitiveArrays[operand].Get()
 }
 
 func (c *compiler) point(depth int) {

@@ -33,6 +33,8 @@ type tier interface {
 	site() site
 	// arrayClass returns the class that a newarray makes.
 	arrayClass() classOperand
+	// booleanArrays returns the class boolean[], or a place that holds it.
+	booleanArrays() Operand
 
 	// branch ends a conditional branch, or a goto, whose flags compare sets.
 	branch(c Condition, compare func())

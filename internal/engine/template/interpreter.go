@@ -64,7 +64,8 @@ type Templates struct {
 
 	entries  [entryKinds][len(Arguments) + 2]raw.Address
 	preparer preparer
-	compiler compiler
+	Compiler
+	Options Options
 }
 
 // The kinds of method that have an entry of their own.
@@ -79,7 +80,7 @@ const (
 func Generate(o Options) (*Templates, error) {
 	fillEmitters()
 	primitiveArrays = metaspace.Make[meta.Near[meta.Class]](&stub.Arena, 12)
-	t := new(Templates)
+	t := &Templates{Options: o}
 	t.compiler.init(o)
 	e := &emitter{registers: []Operand{Result, Arg2, Arg1, Arg0, Arg3, Arg4, Arg5, Arg6, Arg7}}
 	e.Bytes = make([]byte, 0, 64*raw.KiB)
@@ -305,6 +306,8 @@ func (p *interpreter) site() site {
 	}
 	return site{place: Mem(Body, BodySites).Index(Method, 3)}
 }
+
+func (*interpreter) booleanArrays() Operand { return primitiveArrayPlace().Plus(4 * booleanArray) }
 
 func (p *interpreter) arrayClass() classOperand {
 	p.ZeroExtend(W8, Method, Mem(Bytecode, 1))

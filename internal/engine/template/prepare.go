@@ -9,6 +9,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
@@ -32,8 +33,8 @@ func hasSite(op Op) bool {
 	return op == Ldc || op == Ldc2W || op >= Getstatic && op <= New || op == Anewarray || op == Checkcast || op == Instanceof || op == Multianewarray
 }
 
-// siteAt returns the site of the instruction at a place in the interpreter's bytecode.
-func siteAt(b *meta.Body, in *Instruction) int {
+// SiteNumber returns the number of the site of an instruction that has one.
+func SiteNumber(b *meta.Body, in *Instruction) int {
 	if in.Raw == Ldc {
 		return int(*raw.At[uint8](b.Bytecode + raw.Address(in.BCI) + 1))
 	}
@@ -41,27 +42,53 @@ func siteAt(b *meta.Body, in *Instruction) int {
 }
 
 // SiteOf returns the site of an instruction that has one.
-func SiteOf(b *meta.Body, in *Instruction) *meta.Site { return &b.Sites()[siteAt(b, in)] }
+func SiteOf(b *meta.Body, in *Instruction) *meta.Site { return &b.Sites()[SiteNumber(b, in)] }
+
+// FindArrays tells the interpreter the array classes of the primitive types, once they exist.
+func FindArrays() {
+	for operand := booleanArray; operand < len(primitiveArrays); operand++ {
+		primitiveArrays[operand] = meta.NearTo(lang.ArrayOf(ArrayKind(operand)))
+	}
+}
 
 // Prepare makes a method's body, with its sites and the interpreter's bytecode.
 func (t *Templates) Prepare(m *meta.Method) *meta.Body {
 	p := &t.preparer
 	p.rewrite(m)
-	if primitiveArrays[booleanArray] == 0 {
-		for operand := booleanArray; operand < len(primitiveArrays); operand++ {
-			primitiveArrays[operand] = meta.NearTo(lang.ArrayOf(ArrayKind(operand)))
-		}
-	}
 
-	header := raw.SizeOf[meta.Body]() + len(p.sites)*raw.SizeOf[meta.Site]()
-	start := m.Class.Domain().Arena.Alloc(header+len(p.code), 8)
-	b := raw.At[meta.Body](start)
-	b.Method, b.Bytecode, b.SiteCount = m, start+raw.Address(header), uint32(len(p.sites))
+	return newBody(m, p.sites, p.code)
+}
+
+// CopyBody gives a method the body that Prepare would, from that of a method with the same class file.
+func CopyBody(original *meta.Body, m *meta.Method) *meta.Body {
+	b := newBody(m, original.Sites(), raw.Bytes(original.Bytecode, len(m.Code())))
+	for i, s := range b.Sites() {
+		b.Sites()[i] = newSite(m.Pool, s.Index)
+		b.Sites()[i].Slots = s.Slots
+	}
+	return b
+}
+
+func newBody(m *meta.Method, sites []meta.Site, code []byte) *meta.Body {
+	d := m.Class.Domain()
+	b := raw.At[meta.Body](d.Arena.Alloc(raw.SizeOf[meta.Body]()+len(sites)*raw.SizeOf[meta.Site](), 8))
+	b.Method, b.Bytecode, b.SiteCount = m, raw.AddressOfSlice(metaspace.Clone(d.ConstantArena(), code)), uint32(len(sites))
 	b.StackStart, b.FrameBytes = int32(frame.SlotOffset(frame.StackBase(m)-1)), int32(frame.Size(m))
 	b.Unwinds = m.IsNative() || m.Pool.HandlerCount(m.Info) == 0 && !m.Flags.Has(classfile.Synchronized)
-	copy(b.Sites(), p.sites)
-	copy(raw.Bytes(b.Bytecode, len(p.code)), p.code)
+	copy(b.Sites(), sites)
 	return b
+}
+
+// newSite returns a site that is linked only if it is for a number.
+func newSite(pool *meta.Pool, index uint16) meta.Site {
+	s := meta.Site{Index: index}
+	switch pool.Tag(index) {
+	case classfile.TagInteger, classfile.TagFloat:
+		s.Target, s.State = pool.Bits32(index), meta.Plain
+	case classfile.TagLong, classfile.TagDouble:
+		s.Target, s.Extra, s.State = uint32(pool.Bits64(index)), uint32(pool.Bits64(index)>>32), meta.Plain
+	}
+	return s
 }
 
 func (p *preparer) rewrite(m *meta.Method) {
@@ -121,13 +148,8 @@ func (p *preparer) siteFor(m *meta.Method, in *Instruction) int {
 	if n, ok := p.numbers[key]; ok && in.Op != Invokedynamic { // JVMS 5.4.3.6: each is a call site of its own
 		return n
 	}
-	s := meta.Site{Index: index}
-	switch tag := pool.Tag(index); {
-	case tag == classfile.TagInteger || tag == classfile.TagFloat:
-		s.Target, s.State = pool.Bits32(index), meta.Plain
-	case tag == classfile.TagLong || tag == classfile.TagDouble:
-		s.Target, s.Extra, s.State = uint32(pool.Bits64(index)), uint32(pool.Bits64(index)>>32), meta.Plain
-	case in.Op >= Invokevirtual && in.Op <= Invokedynamic:
+	s := newSite(pool, index)
+	if in.Op >= Invokevirtual && in.Op <= Invokedynamic {
 		slots, _, _ := in.Effect(&pool.File)
 		s.Slots = uint8(slots)
 	}

@@ -52,7 +52,7 @@ func NewGenerations(old, eden, survivor int, poison bool) (*Generations, error) 
 
 	bitmap := raw.AlignUp(size/bitmapSpan*8, raw.PageSize)
 	start := reserve(raw.MapHeap, size)
-	near := reserve(raw.MapNear, raw.PageSize+(int(start)+size)/CardSize)
+	near := reserve(raw.MapNear, raw.PageSize+int(raw.HeapLimit)/CardSize) // the same place for any heap, since kept code names it
 	offsets := reserve(raw.Map, padded(old)/CardSize)
 	marks := reserve(raw.Map, 2*bitmap)
 	forwarding := reserve(raw.Map, size/bitmapSpan*object.RefSize)

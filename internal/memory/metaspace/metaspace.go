@@ -41,6 +41,20 @@ var space struct {
 	used, limit     int
 }
 
+// ImageSize is the room for near metadata in each of the warm cache's two images.
+const ImageSize = 128 * raw.MiB
+
+var images raw.Address
+
+// ReserveImages reserves that room. It comes before any mapping whose size varies, so that it is always in one place.
+func ReserveImages() (err error) {
+	images, err = raw.MapNear(2*ImageSize, raw.ReadWrite)
+	return err
+}
+
+// ImageArea returns where the near metadata of the first or the second image goes.
+func ImageArea(slot int) raw.Address { return images + raw.Address(slot*ImageSize) }
+
 // Init reserves Metaspace. A limit of 0 means all of Capacity.
 func Init(limit uint64) error {
 	space.Lock()
@@ -61,7 +75,7 @@ func Init(limit uint64) error {
 func Usage() (used, committed, limit int) {
 	space.Lock()
 	defer space.Unlock()
-	return space.used, int(space.top - space.start), space.limit
+	return space.used, max(space.used, int(space.top-space.start)), space.limit
 }
 
 // HasAddresses reports whether Metaspace is still far from its Capacity, whatever the limit. Optional metadata asks first.
@@ -144,6 +158,24 @@ type Arena struct {
 	gap, gapEnd raw.Address
 	chunks      []chunk
 	size        int
+	charged     int
+	bounded     bool
+}
+
+// Over makes an arena hand out one range of zeroed memory that is not Metaspace's. It panics with ErrFull at the end.
+func (a *Arena) Over(start raw.Address, size int) {
+	a.top, a.end, a.bounded = start, start+raw.Address(size), true
+}
+
+// Top returns where an arena that is Over a range has come to.
+func (a *Arena) Top() raw.Address { return a.top }
+
+// Charge counts metadata that lies elsewhere as the arena's.
+func (a *Arena) Charge(size int) {
+	space.Lock()
+	defer space.Unlock()
+	a.charged += size
+	space.used += size
 }
 
 // Alloc returns size bytes. The alignment is a power of two, at most 1024.
@@ -156,6 +188,9 @@ func (a *Arena) Alloc(size, alignment int) raw.Address {
 	}
 	start := raw.AlignUp(a.top, raw.Address(alignment))
 	if start == 0 || start+raw.Address(size) > a.end {
+		if a.bounded {
+			panic(ErrFull)
+		}
 		// Chunks grow with the arena, so that one small class costs little and a large loader wastes little.
 		c := takeChunk(max(size, min(max(a.size/2, smallestChunk), largestShared)))
 		a.chunks = append(a.chunks, c)
@@ -193,8 +228,8 @@ func (a *Arena) Release() {
 		order := bits.TrailingZeros(uint(c.size))
 		space.free[order] = append(space.free[order], c.start)
 	}
-	space.used -= a.size
-	a.top, a.end, a.gap, a.gapEnd, a.chunks, a.size = 0, 0, 0, 0, nil, 0
+	space.used -= a.size + a.charged
+	a.top, a.end, a.gap, a.gapEnd, a.chunks, a.size, a.charged = 0, 0, 0, 0, nil, 0, 0
 }
 
 // New allocates a zeroed T.
@@ -224,5 +259,6 @@ func String(a *Arena, s string) string {
 
 // Holds reports whether a T can be read at a pointer that may be wild.
 func Holds[T any](p *T) bool {
-	return raw.AddressOf(p)-space.start <= Capacity-raw.Address(raw.SizeOf[T]())
+	at, size := raw.AddressOf(p), raw.Address(raw.SizeOf[T]())
+	return at-space.start <= Capacity-size || images != 0 && at-images <= 2*ImageSize-size
 }

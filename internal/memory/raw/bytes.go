@@ -6,3 +6,6 @@ import "unsafe"
 func SliceBytes[T any](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*SizeOf[T]())
 }
+
+// ValueBytes is SliceBytes for one value.
+func ValueBytes[T any](v *T) []byte { return SliceBytes(unsafe.Slice(v, 1)) }

@@ -3,6 +3,7 @@ package raw
 import (
 	"errors"
 	"fmt"
+	"os"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -22,6 +23,7 @@ type Protection int
 // The protections in use.
 const (
 	NoAccess   Protection = unix.PROT_NONE
+	ReadOnly   Protection = unix.PROT_READ
 	ReadWrite  Protection = unix.PROT_READ | unix.PROT_WRITE
 	Executable Protection = ReadWrite | unix.PROT_EXEC
 )
@@ -51,6 +53,23 @@ func MapNear(size int, p Protection) (Address, error) {
 func MapHeap(size int, p Protection) (Address, error) {
 	return search(int64(NearLimit), searchStep, int64(NearLimit), int64(HeapLimit), size, p)
 }
+
+// MapAt is Map at one address.
+func MapAt(at Address, size int, p Protection) error {
+	if _, err := mmap(at, size, p, unix.MAP_FIXED_NOREPLACE); err != nil {
+		return fmt.Errorf("mapping %d bytes at %#x: %w", size, at, err)
+	}
+	return nil
+}
+
+// MapFile replaces a range that is mapped with a private view of a part of a file.
+func MapFile(at Address, size int, p Protection, file *os.File, offset int64) error {
+	_, err := unix.MmapPtr(int(file.Fd()), offset, unsafe.Add(nil, at), uintptr(size), int(p), unix.MAP_PRIVATE|unix.MAP_FIXED|unix.MAP_NORESERVE)
+	return os.NewSyscallError("mmap", err)
+}
+
+// Reset undoes MapFile.
+func Reset(at Address, size int, p Protection) { _, _ = mmap(at, size, p, unix.MAP_FIXED) }
 
 func search(at, step, low, high int64, size int, p Protection) (Address, error) {
 	for ; at >= low && at+int64(size) <= high; at += step {
@@ -91,7 +110,7 @@ func Populate(a Address, size int) {
 	_ = unix.Madvise(Bytes(a&^(PageSize-1), size+int(a%PageSize)), unix.MADV_POPULATE_WRITE)
 }
 
-// Evict takes the whole pages in a range of a shared mapping of a file out of the resident memory. It is only a hint.
+// Evict takes the whole pages in a range of a file's mapping that has no changes of its own out of the resident memory. It is only a hint.
 func Evict(a Address, size int) {
 	if first := AlignUp(a, PageSize); int(first-a) < size {
 		_ = unix.Madvise(Bytes(first, size-int(first-a)), unix.MADV_DONTNEED)

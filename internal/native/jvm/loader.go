@@ -43,7 +43,7 @@ func define(t *thread.Thread, l *load.Loader, d *load.Definition) (*meta.Class, 
 func defineClassWithSource(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	name, loader := a.CString(), load.LoaderFor(a.Handle().Ref())
 	image := config.JDK.Image
-	bytes, domain, source := image.Compact(raw.Bytes(a.Address(), a.Int())), a.Handle(), a.CString()
+	bytes, domain, source := load.Lasting(name, raw.Bytes(a.Address(), a.Int())), a.Handle(), a.CString()
 	return mirror(define(t, loader, &load.Definition{
 		Name: name, Bytes: bytes, Mapped: image.IsView(bytes), ProtectionDomain: domain, Source: cmp.Or(source, "__JVM_DefineClass__"),
 	}))

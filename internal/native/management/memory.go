@@ -133,9 +133,8 @@ func measureMetaspace() gc.Usage {
 }
 
 func measureCode() gc.Usage {
-	start, end := code.Bounds()
-	used := uint64(code.Used())
-	return gc.Usage{Used: used, Committed: min(raw.AlignUp(used, raw.PageSize), uint64(end-start)), Max: uint64(end - start)}
+	used, capacity := uint64(code.Used()), uint64(code.Capacity())
+	return gc.Usage{Used: used, Committed: min(raw.AlignUp(used, raw.PageSize), capacity), Max: capacity}
 }
 
 func (p *pool) inHeap() bool { return p.measure == nil }

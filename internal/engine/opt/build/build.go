@@ -15,6 +15,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/engine/opt/ir"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
@@ -25,6 +26,12 @@ type Result struct {
 	Classes      []*meta.Class // one for each domain that can be unloaded
 	// Catches is set if an exception may need a frame of this code, to run a handler or release a lock.
 	Catches bool
+
+	IsKeepable bool // Facts is complete
+	Facts      []code.Fact
+	Objects    []handle.Handle // by their numbers in Facts, less one
+	// Withheld says that a constant was not folded, and Inherited that a profile has the counts of other runs.
+	Withheld, Inherited bool
 }
 
 type builder struct {
@@ -39,6 +46,7 @@ type builder struct {
 	analyses  map[*meta.Method]*analysis
 	aliases   map[*meta.Field]ir.Alias
 	constants []constant
+	noted     map[code.Fact]bool // nil unless the code is to be kept
 	// stored has the last value that was stored to each field of each value, and hints what each load may therefore give.
 	stored map[storeKey]ir.Value
 	hints  map[ir.Value]ir.Value
@@ -81,9 +89,12 @@ type openLoop struct {
 }
 
 // Build makes the graph of g's method. It panics with an ir.Bailout if it can't.
-func Build(t *thread.Thread, g *ir.Graph, log io.Writer) Result {
+func Build(t *thread.Thread, g *ir.Graph, log io.Writer, keep bool) Result {
 	b := &builder{Graph: g, t: t, log: log, block: g.Entry,
 		analyses: map[*meta.Method]*analysis{}, aliases: map[*meta.Field]ir.Alias{}, stored: map[storeKey]ir.Value{}, hints: map[ir.Value]ir.Value{}}
+	if b.IsKeepable = keep; keep {
+		b.noted = map[code.Fact]bool{}
+	}
 	m := g.Method
 	a := analyze(m, max(g.OSR, 0))
 	if a.hasJsr || g.OSR >= 0 && a.shape.Depth[g.OSR] != 0 {
@@ -135,6 +146,7 @@ func (b *builder) enterScope(a *analysis, caller ir.StateID) {
 	m := a.method
 	b.pin(m.Class)
 	b.depend(code.NotRedefined, m)
+	b.Inherited = b.Inherited || a.body.Inherited
 	s := &scope{analysis: a, parent: b.scope, caller: caller, pending: make([][]edge, len(a.regions)), count: 1}
 	if s.parent != nil {
 		s.depth = s.parent.depth + 1
@@ -370,6 +382,7 @@ func (b *builder) depend(assumption code.Assumption, m *meta.Method) {
 
 // pin keeps a class loaded during the compilation, and makes the code go when the class does.
 func (b *builder) pin(c *meta.Class) *meta.Class {
+	b.note(code.Fact{What: code.IsLoaded, Subject: near(c)})
 	if d := c.Layout.Domain; d != object.Permanent && !slices.ContainsFunc(b.Classes, func(other *meta.Class) bool { return other.Layout.Domain == d }) {
 		b.Classes = append(b.Classes, c)
 		b.t.Handle(c.Mirror.Ref())

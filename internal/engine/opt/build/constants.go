@@ -18,6 +18,7 @@ import (
 type constant struct {
 	handle handle.Handle
 	value  ir.Value
+	number uint32 // in facts
 	// origin is the class from which it was reached. Its handle is in that class's domain, so it keeps nothing else alive.
 	origin *meta.Class
 	stable int // of an array: how many of its dimensions have elements that are set only once
@@ -50,22 +51,36 @@ func (b *builder) object(r object.Ref, h handle.Handle, origin *meta.Class) ir.V
 		h = origin.Domain().Roots.New(r)
 	}
 	v := b.ObjectConst(int64(h), b.pin(meta.ClassOf(r)))
-	b.constants = append(b.constants, constant{handle: h, value: v, origin: origin})
+	b.Objects = append(b.Objects, h)
+	b.constants = append(b.constants, constant{handle: h, value: v, number: uint32(len(b.Objects)), origin: origin})
 	return v
 }
 
-func (b *builder) objectAt(h handle.Handle, origin *meta.Class) ir.Value {
-	return b.object(h.Ref(), h, origin)
+// siteObject returns the constant or the appendix of the current instruction's site.
+func (b *builder) siteObject(what code.FactKind, h handle.Handle) ir.Value {
+	return b.noteObject(b.siteFact(code.Fact{What: what}), b.object(h.Ref(), h, b.method.Class))
 }
 
-func (b *builder) mirror(c *meta.Class) ir.Value { return b.objectAt(c.Mirror, c) }
+func (b *builder) mirror(c *meta.Class) ir.Value {
+	return b.noteObject(code.Fact{What: code.HasMirror, Subject: near(c)}, b.object(c.Mirror.Ref(), c.Mirror, c))
+}
 
 // classAt returns the class whose mirror a value is known to be, or nil.
 func (b *builder) classAt(mirror ir.Value) *meta.Class {
 	if r := b.refOf(mirror); lang.IsInstance(r, lang.Classes.Class) {
-		return b.pin(meta.FromMirror(r))
+		b.mirror(b.pin(meta.FromMirror(r)))
+		return meta.FromMirror(r)
 	}
 	return nil
+}
+
+// isInitialized reports whether a class is, which the code may then assume.
+func (b *builder) isInitialized(c *meta.Class) bool {
+	if !c.IsInitialized() {
+		return false
+	}
+	b.note(code.Fact{What: code.IsInitialized, Subject: near(c)})
+	return true
 }
 
 func isLambda(c *meta.Class) bool {
@@ -92,13 +107,23 @@ func isConstant(f *meta.Field) bool {
 	}
 }
 
-// read returns the constant that an object has at an offset.
-func (b *builder) read(holder *constant, offset object.Offset, kind classfile.Kind) ir.Value {
-	r := holder.handle.Ref()
+// read returns the constant that an object has at an offset, or 0 if it is withheld, or is a default that may yet be set.
+func (b *builder) read(holder *constant, offset object.Offset, kind classfile.Kind, isFinal, isLibrarys bool) ir.Value {
+	r, fact := holder.handle.Ref(), code.Fact{What: code.HasField, Kind: kind, Subject: holder.number, Target: uint32(offset)}
 	if kind == classfile.Reference {
-		return b.object(r.Field(offset), handle.Null, holder.origin)
+		if value := r.Field(offset); value != object.Null || isFinal {
+			return b.noteObject(fact, b.object(value, handle.Null, holder.origin))
+		}
+		return 0
 	}
-	return b.Const(ir.TypeOf(kind), int64(lang.LoadPrimitive(r.Address()+raw.Address(offset), kind).Bits))
+	bits := lang.LoadPrimitive(r.Address()+raw.Address(offset), kind).Bits
+	v := b.Const(ir.TypeOf(kind), int64(bits))
+	if bits == 0 && !isFinal || b.withholds(v, isLibrarys) {
+		return 0
+	}
+	fact.Value = uint32(bits)
+	b.note(fact)
+	return v
 }
 
 func (b *builder) markStable(v ir.Value, dimensions int) {
@@ -113,14 +138,11 @@ func (b *builder) foldField(holder ir.Value, f *meta.Field) ir.Value {
 	if c == nil || !f.Stable && !isConstant(f) {
 		return 0
 	}
-	if f.IsStatic() && !f.Class.IsInitialized() || !f.IsStatic() && !lang.IsInstance(c.handle.Ref(), f.Class) {
+	if f.IsStatic() && !b.isInitialized(f.Class) || !f.IsStatic() && !lang.IsInstance(c.handle.Ref(), f.Class) {
 		return 0
 	}
-	v := b.read(c, f.Offset, f.Kind())
-	if b.IsConst(v, 0) && !isConstant(f) { // A stable field is set once, from its default.
-		return 0
-	}
-	if f.Stable {
+	v := b.read(c, f.Offset, f.Kind(), isConstant(f), isLibrarys(f))
+	if v != 0 && f.Stable {
 		b.markStable(v, strings.LastIndexByte(f.Descriptor, '[')+1)
 	}
 	return v
@@ -136,11 +158,10 @@ func (b *builder) foldElement(array, index ir.Value, kind classfile.Kind) ir.Val
 	if element := meta.ClassOf(r).Element; element == nil || ir.ElementAlias(element.Kind()) != ir.ElementAlias(kind) || uint64(i) >= uint64(r.Length()) {
 		return 0
 	}
-	v := b.read(c, object.ElementsOffset+object.Offset(int(i)*kind.Size()), kind)
-	if b.IsConst(v, 0) {
-		return 0
+	v := b.read(c, object.ElementsOffset+object.Offset(int(i)*kind.Size()), kind, false, false)
+	if v != 0 {
+		b.markStable(v, dimensions-1)
 	}
-	b.markStable(v, dimensions-1)
 	return v
 }
 
@@ -152,7 +173,7 @@ func (b *builder) foldCallSite(loaded, holder ir.Value, f *meta.Field) ir.Value 
 	}
 	for class := range meta.ClassOf(c.handle.Ref()).Ancestry() {
 		if class.Name == "java/lang/invoke/ConstantCallSite" {
-			return b.read(c, f.Offset, classfile.Reference)
+			return b.read(c, f.Offset, classfile.Reference, true, true)
 		}
 	}
 	// The library's code here is shared by all sites, so a change counts against the instruction that has this one.
@@ -167,7 +188,7 @@ func (b *builder) foldCallSite(loaded, holder ir.Value, f *meta.Field) ir.Value 
 	if user.history[user.in.BCI]&reason != 0 {
 		return loaded
 	}
-	target := b.read(c, f.Offset, classfile.Reference)
+	target := b.read(c, f.Offset, classfile.Reference, true, true)
 	guard := b.guard(test{ir.Eq, loaded, target}, reason, b.stateBefore())
 	b.At(guard).Trap = b.NewTrap(code.Trap{Method: meta.NearTo(user.method), BCI: uint16(user.in.BCI), Reason: reason})
 	return target

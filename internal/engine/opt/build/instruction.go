@@ -187,16 +187,22 @@ func (b *builder) withSite(site *meta.Site) {
 		b.push(b.Const(pushedType(op), 0))
 		return
 	}
-	class := func() *meta.Class { return b.pin(meta.Near[meta.Class](site.Target).Get()) }
+	class := func() *meta.Class {
+		b.note(b.siteFact(code.Fact{What: code.SiteClass, Target: site.Target}))
+		return b.pin(meta.Near[meta.Class](site.Target).Get())
+	}
 	switch {
 	case op <= Ldc2W:
 		if kind := ConstantKind(&b.method.Pool.File, site.Index); kind == classfile.Reference {
-			b.push(b.objectAt(handle.Handle(site.Target), b.method.Class))
+			b.push(b.siteObject(code.SiteConstant, handle.Handle(site.Target)))
 		} else {
+			b.IsKeepable = b.IsKeepable && b.method.Pool.Tag(site.Index) != classfile.TagDynamic
 			b.push(b.Const(ir.TypeOf(kind), int64(site.Extra)<<32|int64(site.Target)))
 		}
 	case op <= Putfield:
-		b.accessField(meta.Near[meta.Field](b.method.Pool.Resolved[site.Index].Load()).Get())
+		f := meta.Near[meta.Field](b.method.Pool.Resolved[site.Index].Load()).Get()
+		b.note(b.siteFact(code.Fact{What: code.SiteField, Target: near(f.Class), Value: uint32(f.Ordinal)}))
+		b.accessField(f)
 	case op <= Invokedynamic:
 		b.invoke(site)
 	case op == New:

@@ -144,7 +144,7 @@ func (b *builder) box(m *meta.Method, args []ir.Value) ir.Value {
 	cache := b.Null()
 	if !t.IsFloat() {
 		holder := load.Boot.Loaded(m.Class.Name + "$" + m.Class.Name[len("java/lang/"):] + "Cache")
-		if holder == nil || !holder.IsInitialized() {
+		if holder == nil || !b.isInitialized(holder) {
 			return 0
 		}
 		cache = b.foldField(b.mirror(holder), holder.DeclaredField("cache"))
@@ -232,7 +232,7 @@ func (b *builder) newArrayOf(_ *meta.Method, args []ir.Value) ir.Value {
 	if element == nil || element.Array.Load() == nil || b.failed(code.Fault) {
 		return 0
 	}
-	return b.newArray(b.ClassConst(element.Array.Load()), args[1])
+	return b.newArray(b.ClassConst(b.pin(element.Array.Load())), args[1])
 }
 
 // accessChar reads or writes a char in a byte array. The library has checked the index.

@@ -32,8 +32,9 @@ func (b *builder) invoke(site *meta.Site) {
 		args[0] = b.nonNull(args[0])
 	}
 	if op == bytecode.Invokedynamic || op == bytecode.Invokevirtual && template.HasAppendix(pool, site.Index) {
-		args = append(args, b.objectAt(handle.Handle(site.Extra), b.method.Class))
+		args = append(args, b.siteObject(code.SiteAppendix, handle.Handle(site.Extra)))
 	}
+	b.note(b.siteFact(code.Fact{What: code.SiteCall, Target: site.Target, Value: uint32(site.Holder)}))
 	m := meta.Near[meta.Method](site.Target).Get()
 	if site.State == meta.Plain {
 		b.rejoin(b.call(m, args))
@@ -118,6 +119,7 @@ func (b *builder) call(m *meta.Method, args []ir.Value) []edge {
 			return exits
 		}
 	} else if v, ok := b.intrinsic(m, args); ok {
+		b.depend(code.NotRedefined, m)
 		return b.exit(v)
 	} else if a := b.inlinable(m, args); a != nil {
 		return b.inline(a, args)
@@ -132,25 +134,38 @@ var (
 	methodTarget = lang.Field{Class: "java/lang/invoke/ResolvedMethodName", Name: "vmtarget"}
 )
 
-// throughHandle handles invokeBasic on a known method handle, and a linkTo method with a known member.
-func (b *builder) throughHandle(m *meta.Method, args []ir.Value) ([]edge, bool) {
-	name, r, path := m.Name(), object.Null, []*lang.Field{&handleForm, &formEntry, &memberMethod}
-	switch name {
-	case "invokeBasic":
-		r = b.refOf(args[0])
-	case "linkToStatic", "linkToSpecial", "linkToVirtual", "linkToInterface":
-		r, path, args = b.refOf(args[len(args)-1]), path[2:], args[:len(args)-1]
+// TargetOf returns the method that a method handle starts with, or that a MemberName stands for. It may be nil.
+func TargetOf(r object.Ref, isHandle bool) *meta.Method {
+	path := []*lang.Field{&handleForm, &formEntry, &memberMethod}
+	if !isHandle {
+		path = path[2:]
 	}
 	for _, f := range path {
-		if r == object.Null {
-			break
+		if r = f.Get(r); r == object.Null {
+			return nil
 		}
-		r = f.Get(r)
 	}
-	if r == object.Null {
+	return meta.Near[meta.Method](methodTarget.Int(r)).Get()
+}
+
+// throughHandle handles invokeBasic on a known method handle, and a linkTo method with a known member.
+func (b *builder) throughHandle(m *meta.Method, args []ir.Value) ([]edge, bool) {
+	var known *constant
+	name, what := m.Name(), code.HasMember
+	switch name {
+	case "invokeBasic":
+		known, what = b.constantOf(args[0]), code.HasEntry
+	case "linkToStatic", "linkToSpecial", "linkToVirtual", "linkToInterface":
+		known, args = b.constantOf(args[len(args)-1]), args[:len(args)-1]
+	}
+	if known == nil {
 		return nil, false
 	}
-	target := meta.Near[meta.Method](methodTarget.Int(r)).Get()
+	target := TargetOf(known.handle.Ref(), what == code.HasEntry)
+	if target == nil {
+		return nil, false
+	}
+	b.note(code.Fact{What: what, Subject: known.number, Target: near(target)})
 	b.pin(target.Class)
 	if !target.IsStatic() {
 		args[0] = b.nonNull(args[0])
@@ -236,7 +251,7 @@ func (b *builder) receivers(m *meta.Method, iface *meta.Class, value ir.Value, c
 	complete = total == 0
 	for row := range code.ReceiverRows {
 		c, count := meta.Near[meta.Class](counters[2*row]).Get(), float64(counters[2*row+1])
-		if known := b.At(value).Class.Get(); c == nil || known != nil && !c.IsSubtypeOf(known) {
+		if known := b.At(value).Class.Get(); c == nil || !c.IsLive() || known != nil && !c.IsSubtypeOf(known) {
 			continue
 		}
 		if target := selected(c, m, iface); target != nil {

@@ -2,6 +2,7 @@ package build
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kopi-jvm/kopi/internal/class/bytecode"
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
@@ -27,14 +28,19 @@ func (b *builder) typed(op ir.Op, in *meta.Class, descriptor string) ir.Node {
 	kind := classfile.KindOf(descriptor)
 	n := ir.Node{Op: op, Type: ir.TypeOf(kind), Kind: kind}
 	if kind == classfile.Reference {
-		b.setDeclared(&n, load.LoaderOf(in).LoadedType(descriptor))
+		c := load.LoaderOf(in).LoadedType(descriptor)
+		if b.setDeclared(&n, c); n.Class != 0 && in.Loader != object.Permanent && c.Bottom() != in && !c.Bottom().IsPrimitive() && !strings.HasPrefix(c.Bottom().Name, "java/") {
+			b.note(code.Fact{What: code.Declares, Subject: near(in), Target: near(c)})
+		}
 	}
 	return n
 }
 
 func (b *builder) length(array ir.Value) ir.Value {
-	if r := b.refOf(array); r != object.Null && r.Layout().IsArray() {
-		return b.Int(r.Length())
+	if c := b.constantOf(array); c != nil && c.handle.Ref().Layout().IsArray() {
+		if v := b.read(c, object.LengthOffset, classfile.Int, true, hasLibrarysLength(c)); v != 0 {
+			return v
+		}
 	}
 	return b.unary(ir.Length, ir.Int, array)
 }
@@ -129,7 +135,7 @@ func (b *builder) loadField(holder ir.Value, f *meta.Field, ordered bool) ir.Val
 	n.Aux, n.Alias = int64(f.Offset), b.aliasOf(f)
 	if ordered || changesAtSafepoints(f) {
 		n.Flags |= ir.Ordered
-	} else if isConstant(f) && !f.IsStatic() {
+	} else if isConstant(f) && (!f.IsStatic() || b.isInitialized(f.Class)) {
 		n.Flags |= ir.Immutable
 	}
 	v := b.emit(n, holder)

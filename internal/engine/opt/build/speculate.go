@@ -263,6 +263,7 @@ func (b *builder) catchIn(exception ir.Value) {
 				b.deopt(code.Exception, b.stateAt(b.in.BCI))
 				return
 			}
+			b.note(code.Fact{What: code.Catches, Index: h.CatchType, Subject: near(b.method), Target: near(class)})
 			t = test{ir.Instance, exception, b.ClassConst(b.pin(class))}
 			holds, known = b.Decide(t.cond, t.a, t.b)
 		}

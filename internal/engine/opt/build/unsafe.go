@@ -35,7 +35,7 @@ func (b *builder) unsafe(m *meta.Method, args []ir.Value) ir.Value {
 		b.fence(processorFence)
 		return nothing
 	case "allocateInstance":
-		if c := b.classAt(args[1]); c != nil && c.IsInitialized() && c.Shape == object.Instance && !c.Flags.Has(classfile.Abstract|classfile.Interface) {
+		if c := b.classAt(args[1]); c != nil && b.isInitialized(c) && c.Shape == object.Instance && !c.Flags.Has(classfile.Abstract|classfile.Interface) {
 			return b.newInstance(c)
 		}
 		return 0

@@ -67,6 +67,7 @@ func (l *Lowerer) Lower(g *ir.Graph, arena *metaspace.Arena) (*code.Code, error)
 	l.slotEnds, l.frameSizes, l.literals, l.stops, l.places, l.landed = l.slotEnds[:0], l.frameSizes[:0], l.literals[:0], l.stops[:0], l.places[:0], l.landed[:0]
 	l.data.Bytes, l.previous.start, l.previous.end = append(l.data.Bytes[:0], 0), 0, 0 // offset 0 is an empty list, and no state
 	l.origins = origins{Writer: code.Writer{Bytes: l.origins.Bytes[:0]}}
+	l.data.Rebuilt, l.data.Held = l.data.Rebuilt[:0], l.data.Held[:0]
 	l.layOut()
 	l.analyze()
 
@@ -98,12 +99,12 @@ func (l *Lowerer) Lower(g *ir.Graph, arena *metaspace.Arena) (*code.Code, error)
 	if c.Start, err = l.Install(false); err != nil {
 		return nil, err
 	}
-	c.Size, c.Relocations = uint32(l.Here()), metaspace.Clone(arena, l.Relocations(nil))
-	// The stub that unwinds puts the exception below StackStart, which here is a word of the header that nothing reads.
-	*c.Body = meta.Body{Method: g.Method, FrameBytes: int32(size), StackStart: frame.OwnerOffset}
+	c.Size, c.Relocations = uint32(l.Here()), metaspace.Clone(arena, l.Relocations())
+	frame.DescribeOptimized(c.Body, g.Method, size)
 	o := c.Optimized
 	o.Origins, l.data.Bytes = uint32(len(l.data.Bytes)), append(l.data.Bytes, l.origins.Bytes...)
 	o.OSR, o.Stops, o.Places, o.Data = int32(g.OSR), metaspace.Clone(arena, l.stops), metaspace.Clone(arena, l.places), metaspace.Clone(arena, l.data.Bytes)
+	o.Rebuilt, o.Held = metaspace.Clone(arena, l.data.Rebuilt), metaspace.Clone(arena, l.data.Held)
 	o.Traps = metaspace.Clone(arena, l.usedTraps(o.Stops))
 	return c, nil
 }

@@ -1,0 +1,265 @@
+package load
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	"github.com/kopi-jvm/kopi/internal/class/link"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/thread"
+)
+
+// The warm cache's image holds classes in their run-time form, but dormant. A definition adopts one instead of deriving
+// a class, if it has the same bytes and the very same supertypes.
+
+// Reuse counts what came from the image, and what didn't. The lock of this package guards it.
+type Reuse struct{ Adopted, Derived, Verified int }
+
+var reuse Reuse
+
+// Reused returns the counts so far.
+func Reused() Reuse {
+	mu.Lock()
+	defer mu.Unlock()
+	return reuse
+}
+
+// keptBytes returns a class of the JDK as the image has it, without a look at the JDK, or nil.
+func keptBytes(name string) []byte {
+	for k := config.Kept.Bucket(meta.KeyOf(name)); k != nil && config.SameJDK; k = k.Next {
+		if k.Origin == meta.FromJDK && k.Class.Name == name {
+			return k.Pool.Bytes
+		}
+	}
+	return nil
+}
+
+// Lasting returns a copy of a class file that is a part of the JDK's image, without touching that. Other bytes come
+// back as they are.
+func Lasting(name string, class []byte) []byte {
+	if config.Image.IsView(class) {
+		if kept := keptBytes(name); len(kept) == len(class) {
+			return kept
+		}
+	}
+	return config.Image.Compact(class)
+}
+
+// keptFile returns the first class in the image that a definition needn't parse, or nil.
+func (l *Loader) keptFile(name string, d *Definition) *meta.Kept {
+	if d.Hidden || !l.Privileged && strings.HasPrefix(name, "java/") {
+		return nil
+	}
+	key, digest := meta.KeyOf(name), sync.OnceValue(func() meta.Digest { return sha256.Sum256(d.Bytes) })
+	for k := config.Kept.Bucket(key); k != nil; k = k.Next {
+		if k.Key != key || k.Origin == meta.Generated || k.Class.Name != name || len(k.Pool.Bytes) != len(d.Bytes) ||
+			!k.Checked && (!l.trusted() || d.Transformed) || k.Pool.Minor == classfile.PreviewMinor && !config.Preview {
+			continue
+		}
+		if k.Origin == meta.FromJDK && bytes.Equal(k.Pool.Bytes, d.Bytes) || k.Origin == meta.FromFile && k.Digest == digest() {
+			return k
+		}
+	}
+	return nil
+}
+
+// DigestOf identifies a class. The name of a hidden one holds counters, which it leaves out.
+func DigestOf(file *classfile.File, hidden bool) meta.Digest {
+	data := file.Bytes
+	if hidden {
+		stem := file.Name()[:strings.LastIndexByte(file.Name(), '+')]
+		data = bytes.Replace(data, []byte(file.Name()), bytes.Repeat([]byte{0}, len(file.Name())), 1)
+		if fixed := strings.TrimRight(stem, "0123456789"); strings.HasSuffix(fixed, "$$Lambda$") { // JDK 17
+			data = bytes.ReplaceAll(data, []byte(stem), []byte(fixed+strings.Repeat("0", len(stem)-len(fixed))))
+		} else {
+			data = append(data, stem...)
+		}
+	}
+	return sha256.Sum256(data)
+}
+
+// adopt takes a dormant class that is what link.Derive would make. It tries those from first on that have the same
+// bytes, and with nil looks among the generated ones.
+func (l *Loader) adopt(t *thread.Thread, first *meta.Kept, s *link.Source) *meta.Class {
+	if len(config.Kept.Buckets) == 0 {
+		return nil
+	}
+	isSame := func(k *meta.Kept) bool {
+		return k == first || k.Key == first.Key && k.Origin == first.Origin && k.Digest == first.Digest && (k.Origin == meta.FromFile || bytes.Equal(k.Pool.Bytes, first.Pool.Bytes))
+	}
+	k := first
+	if first == nil {
+		digest := DigestOf(s.File, s.Traits&meta.HiddenClass != 0)
+		k, isSame = config.Kept.Bucket(digest.Key()), func(k *meta.Kept) bool { return k.Origin == meta.Generated && k.Digest == digest }
+	}
+	why := "it is new, or its bytes have changed"
+	for ; k != nil; k = k.Next {
+		c := k.Class
+		switch {
+		case !isSame(k):
+		case c.Super != s.Super || !slices.Equal(c.Interfaces, s.Interfaces):
+			why = "a supertype has changed"
+		case c.Traits&(meta.HiddenClass|meta.Privileged) != s.Traits || k.Sharing != meta.Sharing(s.Super, uint32(s.Loader)):
+			why = "its loaders have changed"
+		case c.Life.CompareAndSwap(meta.Dormant, meta.Taken):
+			if k.Origin == meta.Generated {
+				copy(k.Pool.Bytes, s.File.Bytes)
+			}
+			link.Adopt(c, s.Domain, s.Loader, s.Package)
+			return c
+		case l == Boot && s.Traits&meta.HiddenClass == 0:
+			// Threads may race to load a class here. Were the loser's class ordinary and to win, no subclass could be adopted.
+			for c.Life.Load() == meta.Taken {
+				t.Block(runtime.Gosched)
+			}
+			if c.IsLive() && c.Loader == s.Loader {
+				return c
+			}
+		default:
+			why = "each copy of it is in use"
+		}
+	}
+	if config.NotKept != nil {
+		config.NotKept(s.File.Name(), why)
+	}
+	return nil
+}
+
+// adoptArray is adopt for an array class, whose supertypes are all arrays of its element's.
+func adoptArray(element, parent *meta.Class, others []*meta.Class) *meta.Class {
+	isOrdinary := func(c *meta.Class) bool { return c.Kept == nil }
+	if isOrdinary(element) || element.Kept.Array == nil || isOrdinary(parent) || slices.ContainsFunc(others, isOrdinary) {
+		return nil
+	}
+	c := element.Kept.Array
+	if !c.Life.CompareAndSwap(meta.Dormant, meta.Taken) {
+		return nil
+	}
+	link.Adopt(c, element.Domain(), element.Loader, element.Package)
+	return c
+}
+
+func primitive(kind classfile.Kind) *meta.Class {
+	for _, c := range config.Kept.Primitives {
+		if c.Primitive == kind {
+			link.Adopt(c, Boot.Domain, object.Permanent, 0)
+			c.Life.Store(meta.Live)
+			return c
+		}
+	}
+	return link.Primitive(Boot.Domain, kind)
+}
+
+// spend ends the life of an adopted class and of its arrays. The image still holds them, and hints still name them.
+func spend(c *meta.Class) {
+	for ; c != nil && c.Kept != nil; c = c.Kept.Array {
+		c.Life.Store(meta.Spent)
+	}
+}
+
+// replayVerdict asks for the classes that verification asked for, in the same order. If they are the same, so is the verdict.
+func replayVerdict(t *thread.Thread, c *meta.Class) (verified bool, err error) {
+	k := c.Kept
+	if k == nil || !k.Verified || c.Pool != k.Pool {
+		return false, nil
+	}
+	l := LoaderOf(c)
+	for _, near := range k.Consulted {
+		// A generated class that is dormant has no name yet.
+		if consulted := near.Get(); !consulted.IsLive() && consulted.Kept.Origin == meta.Generated && consulted.Pool != nil {
+			return false, nil
+		} else if found, err := l.FindFor(t, c, consulted.Name); found != consulted {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// Recall makes a class constant resolve to a class, if that takes no loader's help and can't fail. It reports whether the
+// constant now stands for that class. It reaches no safepoint.
+func Recall(t *thread.Thread, pool *meta.Pool, index uint16, c *meta.Class) bool {
+	if resolved := ResolvedClass(pool, index); resolved != nil {
+		return resolved == c
+	}
+	from, bottom := pool.Class, c.Bottom()
+	if !c.IsLive() || from.HasFailures.Load() {
+		return false
+	}
+	if index != pool.This {
+		l := LoaderOf(from)
+		if bottom.Loader != from.Loader && !bottom.IsPrimitive() && l.Loaded(bottom.Name) != bottom {
+			return false
+		}
+		if ok, _ := classAccess(from, c); !ok {
+			return false
+		}
+		if allowed, installed := l.securityManager(); installed {
+			return false
+		} else if allowed {
+			_, _ = l.handTo(t, from, c) // Without a manager it only takes a note.
+		}
+		from.Domain().Keep(c)
+	}
+	pool.Resolved[index].CompareAndSwap(0, uint32(meta.NearTo(c)))
+	return ResolvedClass(pool, index) == c
+}
+
+// Meet takes the first steps of the resolution that a hint is for, which may load classes.
+func Meet(t *thread.Thread, pool *meta.Pool, h *meta.Hint) error {
+	name := h.Referenced.Get().Name
+	if h.Referenced.Get().Kept.Origin == meta.Generated {
+		name = pool.ClassName(h.ClassIndex)
+	}
+	var err error
+	c := ResolvedClass(pool, h.ClassIndex)
+	if c == nil {
+		c, err = resolveClass(t, pool, h.ClassIndex, name)
+	}
+	if err == nil && c == h.Referenced.Get() && h.Needs&meta.SameNest != 0 {
+		_, err = AreNestmates(t, pool.Class, h.Declarer())
+	}
+	return err
+}
+
+// Follow fills in a site as its hint has it, if the conditions hold, and reports whether they did. A site that needs a
+// class to be initialized stays unlinked until it is. It reaches no safepoint.
+func Follow(t *thread.Thread, pool *meta.Pool, site *meta.Site, h *meta.Hint) bool {
+	if h.Kind == meta.NoHint || h.Kind == meta.StringHint || !Recall(t, pool, h.ClassIndex, h.Referenced.Get()) {
+		return false
+	}
+	if from := pool.Class; h.Needs&meta.SameLoader != 0 {
+		declarer := h.Declarer()
+		if declarer.Loader != from.Loader {
+			return false
+		}
+		if host := from.NestHost.Load(); h.Needs&meta.SameNest != 0 && (host == nil || host != declarer.NestHost.Load()) {
+			return false
+		}
+	}
+	target, extra := h.Target, h.Extra
+	switch h.Kind {
+	case meta.MirrorHint:
+		target = uint32(h.Referenced.Get().Mirror)
+	case meta.ClassHint:
+		if !meta.Near[meta.Class](target).Get().IsLive() {
+			return false
+		}
+	default:
+		pool.Resolved[site.Index].CompareAndSwap(0, h.Member)
+		if h.Kind == meta.FieldHint && h.Holder != 0 {
+			extra = uint32(h.Holder.Get().Mirror)
+		}
+	}
+	site.Target, site.Extra = target, extra
+	site.Holder = h.Holder
+	if h.Needs&meta.Initialization == 0 || h.Holder.Get().IsInitialized() {
+		site.Publish(h.State)
+	}
+	return true
+}

@@ -1,0 +1,208 @@
+package warm
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+	"github.com/kopi-jvm/kopi/internal/warm/image"
+)
+
+const magic = "Kopi warm image\n"
+
+// header is the first page of an image's file. The areas follow.
+type header struct {
+	Magic    [len(magic)]byte
+	Checksum uint64 // of the whole file, with this as 0
+	Version  uint64 // of Kopi and the JDK
+	Modules  stamp  // the JDK's run-time image
+	Slot     uint32
+	image.Contents
+	Program, JDK [160]byte
+}
+
+func text(field []byte) string { return string(bytes.TrimRight(field, "\x00")) }
+
+func (h *header) fileSize() int64 {
+	size := int64(raw.PageSize)
+	for a := range image.Blank {
+		size += int64(h.Sizes[a])
+	}
+	return size
+}
+
+// stamp stands for a file's contents: no program can change those and leave it as it was.
+type stamp struct {
+	Device, Inode uint64
+	Size, Changed int64
+}
+
+// settled is the age from which a file's next change is sure to get another time.
+const settled = 20 * time.Millisecond
+
+// stampOf returns a file's stamp, which is zero if it has only just changed.
+func stampOf(info fs.FileInfo) stamp {
+	s := info.Sys().(*syscall.Stat_t)
+	if time.Since(time.Unix(s.Ctim.Unix())) < settled {
+		return stamp{}
+	}
+	return stamp{s.Dev, s.Ino, s.Size, s.Ctim.Nano()}
+}
+
+func (s stamp) proves(other stamp) bool { return s == other && s != stamp{} }
+
+// ledger is the part of an entry that each run writes. Nothing worse than a slow run comes of a wrong one.
+type ledger struct {
+	Runs, Lesson uint32        // how many there have been, and the number of the next that is to optimize more
+	Debt         time.Duration // the time that runs have lost to what the image lacks
+	// Checked is the image as it was when its checksum was found right. That holds until the machine starts again,
+	// since it may not have reached the disk.
+	Checked stamp
+	Boot    uint64
+}
+
+func (f *folder) readLedger(key string) (l ledger) {
+	if file, err := f.OpenFile(key+ledgerSuffix, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
+		defer file.Close()
+		if _, err := io.ReadFull(file, raw.ValueBytes(&l)); err != nil {
+			return ledger{}
+		}
+	}
+	return l
+}
+
+func (f *folder) writeLedger(key string, l ledger) {
+	if file, err := f.OpenFile(key+ledgerSuffix, os.O_WRONLY|os.O_CREATE|syscall.O_NONBLOCK, 0o600); err == nil {
+		_, _ = file.Write(raw.ValueBytes(&l))
+		_ = file.Close()
+	}
+}
+
+var (
+	errDamaged  = errors.New("it is damaged")
+	errTooLarge = errors.New("the image is larger than -XX:WarmCacheSize")
+)
+
+type imageFile struct {
+	*os.File
+	stamp
+}
+
+func (f *folder) openImage(key string) (imageFile, *header, error) {
+	file, err := f.OpenFile(key+imageSuffix, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return imageFile{}, nil, err
+	}
+	h := new(header)
+	info, err := file.Stat()
+	if err == nil {
+		err = checkPrivate(info)
+	}
+	if err == nil {
+		if _, failure := io.ReadFull(file, raw.ValueBytes(h)); failure != nil || string(h.Magic[:]) != magic || h.fileSize() != info.Size() {
+			err = errDamaged
+		}
+	}
+	if err != nil {
+		return imageFile{}, nil, errors.Join(err, file.Close())
+	}
+	return imageFile{file, stampOf(info)}, h, nil
+}
+
+// firstPage returns the header as the file has it.
+func (h header) firstPage() []byte {
+	return append(make([]byte, 0, raw.PageSize), raw.ValueBytes(&h)...)[:raw.PageSize]
+}
+
+func verify(file *os.File, h header) error {
+	want, sum := h.Checksum, xxhash.New()
+	h.Checksum = 0
+	_, _ = sum.Write(h.firstPage())
+	if _, err := io.CopyBuffer(sum, io.NewSectionReader(file, raw.PageSize, h.fileSize()), make([]byte, 128*raw.KiB)); err != nil {
+		return err
+	}
+	if sum.Sum64() != want {
+		return errDamaged
+	}
+	return nil
+}
+
+// mapImage puts an image's areas at their addresses. If it fails, they are as they were.
+func mapImage(file *os.File, h *header) (err error) {
+	var undo []func()
+	offset := int64(raw.PageSize)
+	for a := range image.Areas {
+		start, _, isReserved := a.Place(int(h.Slot))
+		size, protection := int(h.Sizes[a]), [...]raw.Protection{raw.ReadWrite, raw.Executable, raw.ReadOnly, raw.ReadOnly, raw.ReadOnly, raw.ReadWrite}[a]
+		if size == 0 {
+			continue
+		}
+		if isReserved {
+			undo = append(undo, func() { raw.Reset(start, size, protection|raw.ReadWrite) })
+		} else if err = raw.MapAt(start, size, protection); err == nil {
+			undo = append(undo, func() { _ = raw.Unmap(start, size) })
+		}
+		if err == nil && a != image.Blank {
+			// Linux's perf takes names only for code that is in no file, and some file systems allow none that is.
+			if a != image.Code || !config.Options.DumpPerfMapAtExit {
+				err = raw.MapFile(start, size, protection, file, offset)
+			}
+			if a == image.Code && (err != nil || config.Options.DumpPerfMapAtExit) {
+				_, err = file.ReadAt(raw.Bytes(start, size), offset)
+			}
+		}
+		if offset += int64(size); err != nil {
+			for _, f := range undo {
+				f()
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+// writeImage stores the image that is in a slot. Others see all of it or nothing.
+func (f *folder) writeImage(key string, h header) error {
+	copy(h.Magic[:], magic)
+	sum := xxhash.New()
+	_, _ = sum.Write(h.firstPage())
+	var areas [][]byte
+	for a := range image.Blank {
+		start, _, _ := a.Place(int(h.Slot))
+		areas = append(areas, raw.Bytes(start, int(h.Sizes[a])))
+		_, _ = sum.Write(areas[a])
+	}
+	h.Checksum = sum.Sum64()
+
+	draft := fmt.Sprintf("%s%016x%s", key, rand.Uint64(), draftSuffix)
+	file, err := f.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	for _, part := range append([][]byte{h.firstPage()}, areas...) {
+		// Linux caches a file in pieces as large as the writes, and a fault makes a whole piece resident.
+		for piece := range slices.Chunk(part, 64*raw.KiB) {
+			if err == nil {
+				_, err = file.Write(piece)
+			}
+		}
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = f.Rename(draft, key+imageSuffix)
+	}
+	if err != nil {
+		_ = f.Remove(draft)
+	}
+	return err
+}

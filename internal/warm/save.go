@@ -1,0 +1,152 @@
+package warm
+
+import (
+	"time"
+
+	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/engine"
+	"github.com/kopi-jvm/kopi/internal/warm/image"
+)
+
+// Writing an image takes a good part of a short run, so most runs only note in the ledger what they lost to its gaps.
+// One writes it when those losses together outweigh that, and when it is a lesson: a run that optimizes the methods
+// that many runs together have made hot.
+
+const (
+	// What it takes to load a class that the image lacks, and to put one in an image, roughly.
+	classCost, saveCost = 80 * time.Microsecond, 40 * time.Microsecond
+	// lessonGrowth is how many times as many runs there are at each lesson as at the one before. It looks that far ahead.
+	lessonGrowth = 4
+	firstLesson  = 2
+	// longestWait is how long a lesson may stay at its end for the compiler.
+	longestWait = 150 * time.Millisecond
+	// A run that goes on saves after this time, and then after three times as long, and so on.
+	firstSave = 12 * time.Second
+)
+
+type policy struct {
+	ledger, bootLedger   ledger
+	isWritable, isLesson bool
+	isClosed             bool
+	bootClasses          int
+	booked               time.Duration // of this run's losses
+}
+
+func (c *Cache) plan() {
+	if c.program == "" {
+		return
+	}
+	c.ledger.Runs++
+	engine.Warmth.Keeps = true
+	if c.isLesson = c.isOwn && c.ledger.Runs >= c.ledger.Lesson; c.isLesson {
+		engine.Warmth.Runs = int(min(c.ledger.Runs, 1<<16)) * lessonGrowth
+	}
+}
+
+// Booted says that the classes so far are those of the boot image.
+func (c *Cache) Booted() {
+	if c == nil || !c.isWritable {
+		return
+	}
+	c.bootClasses, _ = load.Counts()
+	var again func()
+	pause := firstSave
+	again = func() {
+		if pause *= 3; c.save(false) {
+			time.AfterFunc(pause, again)
+		}
+	}
+	time.AfterFunc(pause, again)
+}
+
+// Close saves what is worth it, at the end of a run.
+func (c *Cache) Close() {
+	if c == nil {
+		return
+	}
+	if c.log != nil {
+		classes, code := load.Reused(), engine.Reused()
+		c.say("Reused %d classes, %d pieces of baseline code and %d of optimized code", classes.Adopted, code.Baseline, code.Optimized)
+		c.say("Loaded %d classes anew, verified %d and optimized %d times", classes.Derived, classes.Verified, code.Compiled)
+	}
+	if c.bootClasses != 0 {
+		c.save(true)
+	}
+}
+
+// save reports whether the run goes on.
+func (c *Cache) save(isLast bool) bool {
+	c.Lock()
+	defer c.Unlock()
+	if c.isClosed {
+		return false
+	}
+	c.isClosed = isLast
+	f, err := openFolder(true) // It may have been deleted since.
+	if err != nil {
+		c.say("Could not save: %v", err)
+		return !isLast
+	}
+	defer f.Close()
+	if c.lacksAny {
+		c.lacksAny = false
+		c.write(f, c.bootKey, "", c.bootClasses)
+	}
+	if !c.isOwn {
+		f.writeLedger(c.bootKey, c.bootLedger)
+	}
+	if c.program != "" {
+		c.saveOwn(f, isLast)
+	}
+	return !isLast
+}
+
+func (c *Cache) saveOwn(f *folder, isLast bool) {
+	const mostlyNew = 10 // one class in this many
+	l, classes := &c.ledger, load.Reused()
+	if c.isLesson && isLast {
+		engine.FinishCompiling(min(longestWait, time.Since(config.Start)))
+	}
+	code := engine.Reused()
+	lost := time.Duration(classes.Derived)*classCost + code.Compiling/2 // Compiling is in the background.
+	l.Debt, c.booked = l.Debt+lost-c.booked, lost
+	hasLearnt := c.isLesson && code.Compiled > 0
+	if c.isLesson {
+		l.Lesson, c.isLesson = l.Runs*lessonGrowth, false
+	}
+	if c.lacksOwn || hasLearnt || l.Debt > 2*time.Duration(classes.Adopted+classes.Derived)*saveCost {
+		if c.lacksOwn || classes.Derived*mostlyNew > classes.Adopted {
+			l.Runs, l.Lesson = 1, firstLesson
+		}
+		l.Debt, c.lacksOwn = 0, false
+		c.write(f, c.key, c.program, 0)
+	}
+	f.writeLedger(c.key, *l)
+}
+
+func (c *Cache) write(f *folder, key, program string, only int) {
+	start, limit := time.Now(), int64(config.Options.WarmCacheSize)
+	h := header{Version: c.version, Modules: c.modules}
+	if c.header != nil {
+		h.Slot = 1 - c.header.Slot
+	}
+	copy(h.Program[:], program)
+	copy(h.JDK[:], config.JDK.Build())
+	previous := c.root
+	if previous != nil && !c.header.Modules.proves(c.modules) { // Its classes from the JDK may no longer be the JDK's.
+		previous = nil
+	}
+	err := image.Build(image.Request{Slot: int(h.Slot), Previous: previous, Only: only, OriginOf: sources{}.originOf}, func(made image.Contents) error {
+		if h.Contents = made; h.fileSize() > limit {
+			return errTooLarge
+		}
+		return f.writeImage(key, h)
+	})
+	if err != nil {
+		c.say("Could not save: %v", err)
+	} else {
+		c.say("Saved %s, in %d ms", describe(&h), time.Since(start).Milliseconds())
+	}
+	f.trim(limit)
+}
