@@ -45,6 +45,7 @@ const ExplicitZero = -1
 
 const (
 	defaultInitialHeap   = 15 * raw.MiB // with the default ratios, an Eden of 4 MiB
+	defaultYoung         = defaultInitialHeap / (defaultNewRatio + 1)
 	defaultRAMPercentage = 25
 	// smallMachineHeap is the default maximum where that is at most half of the memory, but more than the percentage.
 	smallMachineHeap     = 128 * raw.MiB
@@ -109,8 +110,12 @@ func (c Config) options() plan.Options {
 	if c.GCTimeRatio != 0 {
 		o.TimeShare = 1 / float64(1+max(c.GCTimeRatio, 0))
 	}
-	if o.PauseGoal = c.PauseGoal(); c.NewSize == 0 {
-		o.MinYoung = min(o.InitialYoung, defaultInitialHeap/(defaultNewRatio+1))
+	switch o.PauseGoal = c.PauseGoal(); {
+	case c.NewSize != 0:
+	case o.PauseGoal != 0:
+		o.MinYoung = min(o.InitialYoung, defaultYoung)
+	case !o.KeepInitial: // the first Eden is larger, so that the shortest runs never collect
+		o.MinYoung = min(o.InitialYoung, defaultYoung/2)
 	}
 	if o.LogPhase == nil {
 		o.LogPhase = func(Phase) {}

@@ -52,7 +52,7 @@ const (
 	// youngShare is the share of the time that young collections may take before a small young generation grows.
 	// A generation that is large next to the old objects needs a proportionally larger share.
 	youngShare = 0.03
-	// Short of urgentShare, it grows only as far as the program has earned: by 1/earnedPart of the old objects, and by a
+	// Short of urgentShare, it has only what the program has earned: MinYoung, 1/earnedPart of the old objects, and a
 	// MiB for each timePerMiB of young collections so far. A short run would gain less from more than its pages cost.
 	urgentShare, earnedPart, timePerMiB = 0.25, 8, 20 * time.Millisecond
 	// smallHeap is added to the size of the old objects wherever a size is made proportional to it.
@@ -91,11 +91,11 @@ type Policy struct {
 
 // NewPolicy starts at the initial sizes.
 func NewPolicy(l Limits) *Policy {
-	if l.PauseGoal == 0 {
-		l.MinYoung = l.InitialYoung
-	}
+	l.MinYoung = cmp.Or(l.MinYoung, l.InitialYoung)
 	p := &Policy{Limits: l, old: l.InitialOld}
-	p.Rest()
+	if p.Rest(); l.PauseGoal == 0 {
+		p.young = l.InitialYoung
+	}
 	return p
 }
 
@@ -182,19 +182,21 @@ func (p *Policy) followShare(cost Cost, survived, oldUsed int) {
 	modest := smallHeap + oldUsed/2
 	goal := cmp.Or(p.TimeShare, youngShare*max(1, float64(p.young)/float64(modest)))
 	p.spent += cost.Pause
+	size := p.young
 	switch {
 	case p.youngShare > goal, survived > p.young/4 && p.young < modest:
-		grown := p.young + p.young/2
-		if p.TimeShare == 0 && p.youngShare < urgentShare {
-			earned := p.MinYoung + oldUsed/earnedPart + int(p.spent/timePerMiB)*raw.MiB
-			grown = min(grown, max(earned, p.young))
-		}
-		p.youngShare *= float64(p.young) / float64(grown)
-		p.young = grown
+		size += size / 2
 	case p.youngShare < goal/8:
-		p.young -= p.young / 8
+		size -= size / 8
 	}
-	p.young = min(max(wholePages(p.young), p.MinYoung), p.MaxYoung)
+	if p.TimeShare == 0 && p.youngShare < urgentShare {
+		earned := p.MinYoung + oldUsed/earnedPart + int(p.spent/timePerMiB)*raw.MiB
+		// What urgency has given goes back only as far as leaves the share well short of urgent.
+		needed := float64(p.young) * min(2*p.youngShare/urgentShare, 1)
+		size = min(size, max(earned, int(needed)))
+	}
+	size = min(max(wholePages(size), p.MinYoung), p.MaxYoung)
+	p.young, p.youngShare = size, p.youngShare*float64(p.young)/float64(size)
 }
 
 // AdaptOld takes account of a full collection or a concurrent cycle that the heap itself called for.
