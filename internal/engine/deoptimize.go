@@ -82,6 +82,7 @@ func deoptimize(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 		learn(c, c.Optimized.Traps[stop.Trap-1])
 	}
 	if err := d.rebuild(); err != nil { // Without its objects, no handler in the frame can run.
+		d.unlock()
 		d.frames, pc, result = nil, stub.Throw.Address(), savedValue{object: t.Catch(err)}
 	} else if pc == tiers.Rethrow {
 		top.slots = top.slots[:frame.StackBase(top.method)]
@@ -207,6 +208,20 @@ func (d *deoptimizer) rebuild() (err error) {
 		d.t.Enter(d.t.Handle(object.Ref(d.word(v))))
 	}
 	return nil
+}
+
+// unlock leaves the monitors that the frames really hold. Optimized code locks in order, so they are the newest.
+func (d *deoptimizer) unlock() {
+	held := -len(d.locked)
+	for _, o := range d.objects {
+		held -= o.Locks
+	}
+	for _, f := range d.frames {
+		if held += bytecode.MonitorsAt(&f.method.Pool.File, f.method.Info, f.bci); f.method.Flags.Has(classfile.Synchronized) {
+			held++
+		}
+	}
+	d.t.ExitNewest(held)
 }
 
 func (d *deoptimizer) word(v savedValue) uint64 {

@@ -111,8 +111,11 @@ func (t *Thread) Exit(r object.Ref) error {
 }
 
 // ExitAll releases the monitors that a thread still holds when it ends.
-func (t *Thread) ExitAll() {
-	for locks := t.heldLocks(); len(locks) > 0; locks = t.heldLocks() {
+func (t *Thread) ExitAll() { t.ExitNewest(len(t.heldLocks())) }
+
+// ExitNewest undoes the last n entries to monitors.
+func (t *Thread) ExitNewest(n int) {
+	for locks := t.heldLocks(); n > 0 && len(locks) > 0; n, locks = n-1, t.heldLocks() {
 		_ = t.Exit(locks[len(locks)-1].object) // it is the owner
 	}
 }
