@@ -40,10 +40,12 @@ const (
 	largestBlock = 4096
 )
 
-// Table is a set of long-lived handles at near addresses. Its zero value is ready, and it is safe for concurrent use.
+// Table is a set of long-lived handles, at near addresses unless it is Far. Its zero value is ready, and it is safe for concurrent use.
 type Table struct {
 	// Arena, if set before the first use, supplies the slots, which are then freed with it.
 	Arena *metaspace.Arena
+	// Far takes the slots from Go's heap, which never moves them. It is for tables that a program can grow without bound.
+	Far bool
 
 	mu     sync.Mutex
 	blocks [][]object.Ref
@@ -62,15 +64,22 @@ func (t *Table) New(r object.Ref) Handle {
 	}
 	n := len(t.blocks)
 	if n == 0 || len(t.blocks[n-1]) == cap(t.blocks[n-1]) {
-		if t.Arena == nil {
-			t.Arena = new(metaspace.Arena)
-		}
-		t.blocks = append(t.blocks, metaspace.Make[object.Ref](t.Arena, min(firstBlock<<min(n, 16), largestBlock))[:0])
+		t.blocks = append(t.blocks, t.newBlock(min(firstBlock<<min(n, 16), largestBlock)))
 		n++
 	}
 	block := append(t.blocks[n-1], r)
 	t.blocks[n-1] = block
 	return To(&block[len(block)-1])
+}
+
+func (t *Table) newBlock(size int) []object.Ref {
+	if t.Far {
+		return make([]object.Ref, 0, size)
+	}
+	if t.Arena == nil {
+		t.Arena = new(metaspace.Arena)
+	}
+	return metaspace.Make[object.Ref](t.Arena, size)[:0]
 }
 
 // Delete frees a handle of this table.
@@ -113,7 +122,7 @@ func VisitSlots(slots []object.Ref, visit func(*object.Ref)) {
 var Global Table
 
 // Native holds JNI's global references, which are strong roots too.
-var Native Table
+var Native = Table{Far: true}
 
 // Weak holds handles that the collector clears when their object dies, with the strength of a phantom reference.
-var Weak Table
+var Weak = Table{Far: true}

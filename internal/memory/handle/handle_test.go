@@ -2,6 +2,7 @@ package handle
 
 import (
 	"maps"
+	"runtime"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -48,4 +49,23 @@ func TestTableAgainstAMap(t *testing.T) {
 			t.Fatalf("visited %v, want %v", got, want)
 		}
 	})
+}
+
+func TestJNIReferencesTakeNoMetaspace(t *testing.T) {
+	before, _, _ := metaspace.Usage()
+	for _, table := range []*Table{&Native, &Weak} {
+		var handles []Handle
+		for i := range 3 * largestBlock {
+			handles = append(handles, table.New(object.Ref(i+1)))
+		}
+		runtime.GC()
+		for i, h := range handles {
+			if h.Ref() != object.Ref(i+1) || !table.Contains(h) {
+				t.Fatalf("handle %d holds %d", i, h.Ref())
+			}
+		}
+	}
+	if after, _, _ := metaspace.Usage(); after != before {
+		t.Errorf("Metaspace has grown from %d to %d bytes", before, after)
+	}
 }
