@@ -51,6 +51,7 @@ func boot(t *thread.Thread) error {
 		takeSignals,
 		initialize("java/lang/invoke/MethodHandleNatives"), // until then, reflection refuses to read fields
 		startModules,
+		limitMetaspace,
 		phase("initPhase3"),
 		keepWarm,
 		admitTools,

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/flags"
 	"github.com/kopi-jvm/kopi/internal/gc"
 	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/host"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
+	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
 func makeHeap(o *flags.Options) error {
@@ -21,6 +24,14 @@ func makeHeap(o *flags.Options) error {
 	o.MaxGCPauseMillis = int(c.PauseGoal().Milliseconds())
 	logHeap(c)
 	return nil
+}
+
+// limitMetaspace waits until the module system has started, which retries for ever if it can't load one of its own classes.
+func limitMetaspace(t *thread.Thread) error {
+	if err := metaspace.Init(config.Options.MaxMetaspaceSize); err != nil {
+		return err
+	}
+	return load.NeedMetaspace(t, 0)
 }
 
 func collectorOf(o *flags.Options) *gc.Collector {

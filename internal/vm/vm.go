@@ -92,7 +92,7 @@ func assemble(o *flags.Options) (*thread.Thread, error) {
 	if err := makeHeap(o); err != nil {
 		return nil, err
 	}
-	if err := metaspace.Init(o.MaxMetaspaceSize); err != nil {
+	if err := metaspace.Init(0); err != nil { // until limitMetaspace
 		return nil, err
 	}
 	if err := engine.Init(engine.Hooks{BindNative: native.Bind, Constant: invoke.Constant, LinkCall: invoke.LinkCall}); err != nil {
