@@ -49,14 +49,15 @@ func TestOlderWaysToLog(t *testing.T) {
 	}{
 		"-verbose:gc": {Stdout, false}, "-XX:+PrintGCDetails": {Stdout, true}, "-Xlog:gc*:stderr": {Stderr, true},
 		"-Xloggc:a.log": {"a.log", false}, "-XX:+PrintGCDetails -verbose:gc -Xloggc:a.log": {"a.log", true},
-		`-Xlog:gc:file="a:b"`: {"a:b", false},
+		"-Xlog:safepoint=debug,GC*,gc+age=trace:stderr": {Stderr, true},
+		`-Xlog:gc:file="a:b"`:                           {"a:b", false},
 	} {
 		logs := mustParse(t, line).Logs
 		if len(logs) != 1 || logs[0].Output != want.output || !logs[0].Selects("gc") || logs[0].Selects("gc,heap") != want.heap {
 			t.Errorf("%s: got %+v", line, logs)
 		}
 	}
-	for _, option := range []string{"-Xlog:gc::absent", "-Xlog:gc:a::filesize=x"} {
+	for _, option := range []string{"-Xlog:gc::absent", "-Xlog:gcc", "-Xlog:gc,class+lod*", "-Xlog:gc=inf", "-Xlog:gc:a::filesize=x"} {
 		if _, err := Parse([]string{option}, 25); err == nil || !strings.HasPrefix(err.Error(), "Invalid -Xlog option") {
 			t.Errorf("%s: got %v", option, err)
 		}

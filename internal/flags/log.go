@@ -97,6 +97,9 @@ func (p *parser) selectLogs(value string) error {
 	l := p.logTo(parts[1])
 	for selection := range strings.SplitSeq(strings.ToLower(parts[0]), ",") {
 		tags, level, _ := strings.Cut(selection, "=")
+		if fault := checkSelection(tags, level); fault != "" {
+			return fmt.Errorf("Invalid -Xlog option '%s': %s", p.argument, fault)
+		}
 		l.add(tags, level != "off" && level != "warning" && level != "error")
 	}
 	if fault := cmp.Or(l.decorate(parts[2]), l.limit(parts[3])); fault != "" {
