@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"lang"},
 	{"class/load"},
 	{"engine"},
-	{"native", "exception", "invoke", "warm"},
+	{"native", "exception", "invoke", "observe/heapwalk", "warm"},
 	{"agent"},
 	{"observe"},
 	{"vm"},

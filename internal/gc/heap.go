@@ -64,9 +64,6 @@ func NewHeap(c Config, host Host) (*Heap, error) {
 	return h, nil
 }
 
-// Reachable calls visit once for each object that is strongly reachable. The world must be stopped.
-func (h *Heap) Reachable(visit func(object.Ref)) error { return trace.Reachable(h.host, visit) }
-
 // SetReferenceFields must be called before the first Reference object exists.
 func (h *Heap) SetReferenceFields(f ReferenceFields) { h.references.Fields = f }
 

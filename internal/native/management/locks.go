@@ -5,12 +5,12 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/exception"
-	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/native/threads"
+	"github.com/kopi-jvm/kopi/internal/observe/heapwalk"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -59,7 +59,7 @@ func synchronizersByOwner(t *thread.Thread) (map[object.Ref][]handle.Handle, err
 	if class == nil {
 		return nil, nil
 	}
-	return owned, heap.Java.Reachable(func(r object.Ref) {
+	return owned, heapwalk.Objects(heapwalk.Strong, func(r object.Ref) {
 		if lang.IsInstance(r, class) {
 			if owner := exclusiveOwner.Get(r); owner != object.Null {
 				owned[owner] = append(owned[owner], t.Handle(r))
