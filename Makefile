@@ -8,7 +8,7 @@ DIST := build/dist
 SPARK := build/spark
 CONDA = $(shell command -v micromamba || command -v mamba || command -v conda || true)
 
-.PHONY: all jdk demo test test-spark dist bench lint clean
+.PHONY: all jdk demo test test-race test-spark dist bench bench-embed lint clean
 
 all:
 	go build -trimpath -o bin/kopi ./cmd/kopi
@@ -23,6 +23,11 @@ demo: all jdk
 
 test: jdk
 	go test -timeout 20m ./...
+	$(MAKE) test-race
+
+# The Go API's tests again, in a host that uses cgo.
+test-race: jdk
+	CGO_ENABLED=1 go test -race .
 
 test-spark: $(SPARK)/installed
 	go test ./test -run TestSpark -v -count 1 -timeout 40m -spark '$(abspath $(SPARK))'
@@ -41,6 +46,12 @@ build/tools/nfpm-%/nfpm:
 # For example: make bench BENCH='-groups peak -pairs 5'
 bench: all jdk
 	go run ./bench $(BENCH)
+
+# RIVAL is a program to compare with. go doc ./bench/embed says what it must do.
+bench-embed: jdk
+	go build -o build/embed/call ./bench/embed/caller
+	ln -f build/embed/call build/embed/method
+	go run ./bench/embed $(RIVAL) build/embed/call build/embed/method
 
 lint: $(LINT)
 	go vet ./...

@@ -183,17 +183,17 @@ func TestSlicesGetJavasChanges(t *testing.T) {
 
 func TestExceptions(t *testing.T) {
 	_, err := fixture.Call("fail")
-	e := thrown(t, err, "java.lang.IllegalStateException")
+	e := exception(t, err, "java.lang.IllegalStateException")
 	equal(t, e.Message, "wrapped")
 	equal(t, e.Stack, []kopi.Frame{{Class: "Fixture", Method: "fail", File: "Fixture.java", Line: e.Stack[0].Line}})
 	equal(t, e.Object.InstanceOf("java.lang.RuntimeException"), true)
-	cause := thrown(t, errors.Unwrap(err), "java.io.IOException")
+	cause := exception(t, errors.Unwrap(err), "java.io.IOException")
 	equal(t, cause.Stack[0].Line, e.Stack[0].Line-2)
 	equal(t, fmt.Sprintf("%+v", err), fmt.Sprintf("java.lang.IllegalStateException: wrapped\n\tat Fixture.fail(Fixture.java:%d)\n"+
 		"Caused by: java.io.IOException: disk\n\tat Fixture.fail(Fixture.java:%d)", e.Stack[0].Line, cause.Stack[0].Line))
 
-	circle := thrown(t, errorOf(fixture.Call("failInCircles")), "java.lang.RuntimeException")
-	equal(t, thrown(t, circle.Cause, "java.lang.RuntimeException").Cause, nil)
+	circle := exception(t, errorOf(fixture.Call("failInCircles")), "java.lang.RuntimeException")
+	equal(t, exception(t, circle.Cause, "java.lang.RuntimeException").Cause, nil)
 	thrown(t, errorOf(fixture.Call("lengthOf", nil)), "java.lang.NullPointerException")
 	thrown(t, errorOf(fixture.Call("recurse", 0)), "java.lang.StackOverflowError")
 	thrown(t, errorOf(fixture.Call("allocate", 1<<30)), "java.lang.OutOfMemoryError")

@@ -133,7 +133,7 @@ func TestReadersAndWritersAsStreams(t *testing.T) {
 
 	broken := errors.New("broken")
 	_, err := fixture.Call("copy", io.MultiReader(strings.NewReader("ab"), iotest.ErrReader(broken)), io.Discard)
-	if thrown(t, err, "java.io.IOException").Message != "broken" || !errors.Is(err, broken) {
+	if exception(t, err, "java.io.IOException").Message != "broken" || !errors.Is(err, broken) {
 		t.Errorf("%+v does not wrap the reader's error", err)
 	}
 }

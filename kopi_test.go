@@ -67,7 +67,7 @@ func inChild(t *testing.T) bool {
 		return true
 	}
 	child := exec.Command(os.Args[0], "-test.v", "-test.timeout=3m", "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), childVariable+"="+classes)
+	child.Env = append(os.Environ(), childVariable+"="+classes, "GORACE=atexit_sleep_ms=0")
 	if output, err := child.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()) {
 		t.Fatalf("%v\n%s", cmp.Or(err, errors.New("the child ended before its test did")), output)
 	}
@@ -123,11 +123,16 @@ func refused(t reporter, err error, want string) {
 	}
 }
 
-func thrown(t reporter, err error, class string) *kopi.Exception {
+func exception(t reporter, err error, class string) *kopi.Exception {
 	t.Helper()
 	e, ok := errors.AsType[*kopi.Exception](err)
 	if !ok || e.Class != class {
 		t.Fatal("got", err, "want a", class)
 	}
 	return e
+}
+
+func thrown(t reporter, err error, class string) {
+	t.Helper()
+	_ = exception(t, err, class)
 }

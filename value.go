@@ -15,7 +15,7 @@ import (
 type Value bridge.Value
 
 // Class is a Java class, interface, array type or primitive type. [VM.Class] finds one by name, and [As] makes one from
-// a java.lang.Class.
+// a java.lang.Class. Value(c) is that object again.
 type Class bridge.Value
 
 // Methods implements a Java interface with Go functions, by method name. A function stands for each overload that has
@@ -120,16 +120,24 @@ func (c Class) String() string {
 }
 
 func call(target bridge.Value, scope bridge.Scope, name string, args []any) (Value, error) {
-	converted := make([]bridge.Arg, 0, bridge.UsualArgs)
-	for _, x := range args {
+	converted := room(new([bridge.UsualArgs]bridge.Arg), len(args))
+	for i, x := range args {
 		if v, ok := plain(x); ok {
-			converted = append(converted, bridge.Arg{Value: v})
+			converted[i].Value = v
 		} else {
-			converted = append(converted, bridge.ArgOf(x))
+			converted[i] = bridge.ArgOf(x)
 		}
 	}
 	m := bridge.Method{Target: target, Scope: scope, Name: name}
 	return result(m.Call(converted))
+}
+
+// room returns n arguments, which are on the stack unless there are many.
+func room(usual *[bridge.UsualArgs]bridge.Arg, n int) []bridge.Arg {
+	if n > len(usual) {
+		return make([]bridge.Arg, n)
+	}
+	return usual[:n]
 }
 
 // plain converts an argument that needs no pointer to its box, so that Go can leave the box on the caller's stack.
@@ -165,14 +173,14 @@ func findMethod(target bridge.Value, scope bridge.Scope, name string) (*Method, 
 // Call calls the method. It takes only nil, booleans, numbers, strings, Values and Classes, and in return Go allocates
 // nothing for up to six of them. [Class.From] makes a Value of anything else.
 func (m *Method) Call(args ...any) (Value, error) {
-	converted := make([]bridge.Arg, 0, bridge.UsualArgs)
+	converted := room(new([bridge.UsualArgs]bridge.Arg), len(args))
 	for i, x := range args {
 		v, ok := plain(x)
 		if !ok {
 			return Value{}, fmt.Errorf("kopi: argument %d of %s: Method.Call can't take this %s; convert it with Class.From",
 				i+1, m.method.Name, reflect.TypeOf(x))
 		}
-		converted = append(converted, bridge.Arg{Value: v})
+		converted[i].Value = v
 	}
 	return result(m.method.Call(converted))
 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"weak"
 
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
@@ -22,7 +23,12 @@ import (
 
 // reference is Go's hold on a Java object. Release empties its slot, but only its death frees the slot for another
 // object, so a use that races with Release never sees a stranger.
+//
+// A Value that is a copy points to a shared reference, which has only a form and a kind.
 type reference struct {
+	form form
+	kind classfile.Kind // of a primitive or a box
+
 	slot    handle.Handle
 	class   *meta.Class
 	members [2]atomic.Pointer[members] // by scope, once they are asked for
@@ -38,8 +44,6 @@ const (
 	leastGrowth = 32 * raw.MiB
 	// largeObject is a size that may be allocated in the old generation, and so grow it without a collection.
 	largeObject = 64 * raw.KiB
-	// mostReclaims bounds the tries of one allocation, while other goroutines fill the heap again.
-	mostReclaims = 16
 )
 
 var holdings struct {
@@ -56,7 +60,7 @@ var holdings struct {
 
 // hold gives Go a reference to an object that is not null.
 func hold(t *thread.Thread, h handle.Handle) Value {
-	r := &reference{slot: handle.Global.New(h.Ref()), class: meta.ClassOf(h.Ref())}
+	r := &reference{form: held, slot: handle.Global.New(h.Ref()), class: meta.ClassOf(h.Ref())}
 	user := weak.Make(r)
 	holdings.Lock()
 	holdings.list = append(holdings.list, holding{user, r.slot})
@@ -65,7 +69,7 @@ func hold(t *thread.Thread, h handle.Handle) Value {
 	if watchGo(); due {
 		reclaim(t)
 	}
-	return Value{form: held, ref: r}
+	return Value{ref: r}
 }
 
 // hasGrown reports whether the old generation has grown by enough to pay for a collection of Go's heap.
@@ -96,7 +100,7 @@ func (r *reference) local(t *thread.Thread) (handle.Handle, error) {
 
 // Release lets go of an object at once.
 func (v Value) Release() {
-	if v.form == held {
+	if v.form() == held {
 		_ = run(func(*thread.Thread) error { // a VM that has ended holds nothing that matters
 			*v.ref.slot.Slot() = object.Null
 			runtime.KeepAlive(v.ref)
@@ -144,14 +148,12 @@ func reclaim(t *thread.Thread) {
 }
 
 // reclaimForHeap is heap.Reclaim.
-func reclaimForHeap(t *thread.Thread, earlier int) bool {
-	live, before := heldCounts()
-	if live == 0 && before == 0 || earlier == mostReclaims {
-		return false
+func reclaimForHeap(t *thread.Thread) uint64 {
+	if live, _ := heldCounts(); live > 0 {
+		reclaim(t)
 	}
-	reclaim(t)
-	_, after := heldCounts()
-	return after != before || earlier == 0 // another thread may have swept just before
+	_, freed := heldCounts()
+	return freed
 }
 
 var watching atomic.Bool

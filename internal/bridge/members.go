@@ -31,7 +31,7 @@ type membersKey struct {
 
 // members returns the table of v, whose class in the scope is c.
 func (v Value) members(c *meta.Class, scope Scope) *members {
-	if v.form == held {
+	if v.form() == held {
 		if table := v.ref.members[scope].Load(); table != nil {
 			return table
 		}
@@ -41,7 +41,7 @@ func (v Value) members(c *meta.Class, scope Scope) *members {
 		table.byName.Store(&map[string]*overloads{})
 		return table
 	})
-	if v.form == held {
+	if v.form() == held {
 		v.ref.members[scope].Store(table)
 	}
 	return table

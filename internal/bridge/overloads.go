@@ -204,7 +204,7 @@ func unboxed(c *meta.Class) classfile.Kind {
 
 func (v Value) rank(want *meta.Class) rank {
 	ifBoxed, ifPrimitive := exact, exact
-	switch v.form {
+	switch v.form() {
 	case null:
 		if want.IsPrimitive() {
 			return unfit
@@ -222,7 +222,7 @@ func (v Value) rank(want *meta.Class) rank {
 	}
 	kind := want.Primitive
 	switch {
-	case want.IsPrimitive() && widens(v.kind, kind):
+	case want.IsPrimitive() && widens(v.kind(), kind):
 		return ifBoxed
 	case want.IsPrimitive():
 	case v.class().IsSubtypeOf(want):
@@ -230,7 +230,7 @@ func (v Value) rank(want *meta.Class) rank {
 	default:
 		kind = unboxed(want)
 	}
-	if kind != 0 && narrows(v.kind, kind) {
+	if kind != 0 && narrows(v.kind(), kind) {
 		return stretched
 	}
 	return unfit

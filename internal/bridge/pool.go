@@ -64,7 +64,7 @@ func (p *place) current() *caller {
 }
 
 // trimInterval is how long a Java thread must be idle, at least, before it ends.
-var trimInterval = 10 * time.Second
+const trimInterval = 10 * time.Second
 
 var pool struct {
 	sync.Mutex

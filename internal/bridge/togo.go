@@ -19,7 +19,7 @@ import (
 
 // Store converts v to the type of a zeroed Go variable, and sets it.
 func (v Value) Store(out reflect.Value) error {
-	if v.form != held || out.Type() == public.Value {
+	if v.form() != held || out.Type() == public.Value {
 		if err := v.storeScalar(out); err != nil {
 			return fmt.Errorf("kopi: %w", err)
 		}
@@ -96,21 +96,21 @@ func (v Value) storeScalar(out reflect.Value) error {
 	switch kind := out.Kind(); {
 	case out.Type() == public.Value:
 		out.Set(reflect.ValueOf(v).Convert(public.Value))
-	case v.form == null:
+	case v.form() == null:
 		if kind != reflect.Slice && kind != reflect.Map && kind != reflect.Pointer && kind != reflect.Interface {
 			return mismatch("null", out)
 		}
 	case isNullable(out):
 		return storeNew(out, out.Type().Elem(), v.storeScalar)
-	case isAny(out) && v.form == text:
+	case isAny(out) && v.form() == text:
 		out.Set(reflect.ValueOf(v.text))
 	case isAny(out):
-		return storeNew(out, goType(v.kind), v.storeScalar)
-	case kind == reflect.String && v.form == text:
+		return storeNew(out, goType(v.kind()), v.storeScalar)
+	case kind == reflect.String && v.form() == text:
 		out.SetString(v.text)
-	case kind == reflect.Bool && v.kind == classfile.Boolean:
+	case kind == reflect.Bool && v.kind() == classfile.Boolean:
 		out.SetBool(n != 0)
-	case kind == reflect.Uint8 && v.kind == classfile.Byte:
+	case kind == reflect.Uint8 && v.kind() == classfile.Byte:
 		out.SetUint(uint64(uint8(n)))
 	case isInteger && out.CanInt() && !out.OverflowInt(n):
 		out.SetInt(n)

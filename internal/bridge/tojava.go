@@ -47,7 +47,7 @@ func ArgOf(x any) Arg {
 
 // secure keeps an object, and so its class, from being released under the call.
 func (a *Arg) secure(t *thread.Thread) (err error) {
-	if a.form == held {
+	if a.form() == held {
 		a.local, err = a.ref.local(t)
 	}
 	return err
@@ -58,8 +58,8 @@ func (a *Arg) shape() uintptr {
 	switch {
 	case a.Other != nil:
 		return reflect.ValueOf(reflect.TypeOf(a.Other)).Pointer()
-	case a.form == primitive:
-		return uintptr(a.kind)
+	case a.form() == primitive:
+		return uintptr(a.kind())
 	}
 	return uintptr(raw.AddressOf(a.class()))
 }
@@ -110,7 +110,7 @@ func typeRank(from reflect.Type, want *meta.Class) rank {
 	kind := from.Kind()
 	switch {
 	case from == public.Class:
-		return Value{form: held, ref: &reference{class: lang.Classes.Class}}.rank(want)
+		return Value{ref: &reference{form: held, class: lang.Classes.Class}}.rank(want)
 	case from == public.Value || kind == reflect.Interface:
 		if want == lang.Classes.Object {
 			return exact
@@ -122,7 +122,7 @@ func typeRank(from reflect.Type, want *meta.Class) rank {
 		return exact
 	case from == public.Methods:
 	case kind == reflect.String:
-		return Value{form: text}.rank(want)
+		return textValue("").rank(want)
 	case kindFor(kind) != 0:
 		return integer(kindFor(kind), 0).rank(want)
 	case kind == reflect.Pointer && (from.Elem().Kind() == reflect.String || kindFor(from.Elem().Kind()) != 0) && from.NumMethod() == 0:
@@ -183,7 +183,7 @@ func (a *Arg) convert(t *thread.Thread, want *meta.Class, depth int) (thread.Val
 		h, err = convertOther(t, a.Other, want, depth)
 	case want.IsPrimitive():
 		return a.toPrimitive(want.Primitive)
-	case a.form == held:
+	case a.form() == held:
 		h = a.local
 	case a.isNumber() && !a.class().IsSubtypeOf(want):
 		h, err = box(t, a.Value, unboxed(want))

@@ -18,12 +18,42 @@ import (
 )
 
 // Value is a Java value as Go holds it. Numbers, their boxes and short strings are copies, which cost the collectors nothing.
+// Go's compiler keeps a struct in registers only if it has at most four words.
 type Value struct {
-	form form
-	kind classfile.Kind // of a primitive or a box
-	bits uint64         // an integer or boolean as an int64, or a float or double as a float64
+	ref  *reference // nil for null
+	bits uint64     // an integer or boolean as an int64, or a float or double as a float64
 	text string
-	ref  *reference
+}
+
+// copies holds the references of primitives and of their boxes.
+var copies = [...]*[2]reference{
+	classfile.Boolean: {{form: primitive, kind: classfile.Boolean}, {form: boxed, kind: classfile.Boolean}},
+	classfile.Byte:    {{form: primitive, kind: classfile.Byte}, {form: boxed, kind: classfile.Byte}},
+	classfile.Char:    {{form: primitive, kind: classfile.Char}, {form: boxed, kind: classfile.Char}},
+	classfile.Short:   {{form: primitive, kind: classfile.Short}, {form: boxed, kind: classfile.Short}},
+	classfile.Int:     {{form: primitive, kind: classfile.Int}, {form: boxed, kind: classfile.Int}},
+	classfile.Long:    {{form: primitive, kind: classfile.Long}, {form: boxed, kind: classfile.Long}},
+	classfile.Float:   {{form: primitive, kind: classfile.Float}, {form: boxed, kind: classfile.Float}},
+	classfile.Double:  {{form: primitive, kind: classfile.Double}, {form: boxed, kind: classfile.Double}},
+}
+
+var copiedText = reference{form: text}
+
+func textValue(s string) Value { return Value{ref: &copiedText, text: s} }
+
+func (v Value) form() form {
+	if v.ref == nil {
+		return null
+	}
+	return v.ref.form
+}
+
+// kind returns 0 unless v is a primitive or a box.
+func (v Value) kind() classfile.Kind {
+	if v.ref == nil {
+		return 0
+	}
+	return v.ref.kind
 }
 
 type form uint8
@@ -40,7 +70,7 @@ const (
 const longestCopy = 4096
 
 func integer(kind classfile.Kind, n int64) Value {
-	return Value{form: primitive, kind: kind, bits: uint64(n)}
+	return Value{ref: &copies[kind][0], bits: uint64(n)}
 }
 
 // untyped is an integer of a type that Java lacks: an int if it fits, as a literal would be.
@@ -52,7 +82,7 @@ func untyped(n int64) Value {
 }
 
 func floating(kind classfile.Kind, f float64) Value {
-	return Value{form: primitive, kind: kind, bits: math.Float64bits(f)}
+	return Value{ref: &copies[kind][0], bits: math.Float64bits(f)}
 }
 
 func isFloating(kind classfile.Kind) bool { return kind == classfile.Float || kind == classfile.Double }
@@ -65,7 +95,7 @@ func Scalar(x any) (Value, bool) {
 	case int:
 		return untyped(int64(x)), true
 	case string:
-		return Value{form: text, text: x}, true
+		return textValue(x), true
 	}
 	return scalarOf(reflect.ValueOf(x))
 }
@@ -99,7 +129,7 @@ func scalarOf(v reflect.Value) (Value, bool) {
 	kind := kindFor(v.Kind())
 	switch {
 	case v.Kind() == reflect.String:
-		return Value{form: text, text: v.String()}, true
+		return textValue(v.String()), true
 	case kind == 0:
 		return Value{}, false
 	case isFloating(kind):
@@ -120,32 +150,32 @@ func scalarOf(v reflect.Value) (Value, bool) {
 }
 
 // IsNull reports whether v is null, or the result of a void method.
-func (v Value) IsNull() bool { return v.form == null }
+func (v Value) IsNull() bool { return v.form() == null }
 
 func (v Value) isNumber() bool {
-	return (v.form == primitive || v.form == boxed) && v.kind != classfile.Boolean
+	return (v.form() == primitive || v.form() == boxed) && v.kind() != classfile.Boolean
 }
 
 // Integer returns a byte, short, char, int or long.
-func (v Value) Integer() (int64, bool) { return int64(v.bits), v.isNumber() && !isFloating(v.kind) }
+func (v Value) Integer() (int64, bool) { return int64(v.bits), v.isNumber() && !isFloating(v.kind()) }
 
 // Float returns any number.
 func (v Value) Float() (float64, bool) {
-	if isFloating(v.kind) {
+	if isFloating(v.kind()) {
 		return math.Float64frombits(v.bits), true
 	}
 	return float64(int64(v.bits)), v.isNumber()
 }
 
 // Bool returns a boolean.
-func (v Value) Bool() (value, ok bool) { return v.bits != 0, v.kind == classfile.Boolean }
+func (v Value) Bool() (value, ok bool) { return v.bits != 0, v.kind() == classfile.Boolean }
 
 // Text returns a string, if Go has a copy of it.
-func (v Value) Text() (string, bool) { return v.text, v.form == text }
+func (v Value) Text() (string, bool) { return v.text, v.form() == text }
 
 // class returns the class that v has as an object, or nil for null. An object must not have been released.
 func (v Value) class() *meta.Class {
-	switch v.form {
+	switch v.form() {
 	case null:
 		return nil
 	case text:
@@ -153,17 +183,17 @@ func (v Value) class() *meta.Class {
 	case held:
 		return v.ref.class
 	default:
-		return lang.Boxes[v.kind]
+		return lang.Boxes[v.kind()]
 	}
 }
 
 // typeName names v's type for messages.
 func (v Value) typeName() string {
-	switch v.form {
+	switch v.form() {
 	case null:
 		return "null"
 	case primitive:
-		return v.kind.String()
+		return v.kind().String()
 	default:
 		return v.class().TypeName()
 	}
@@ -184,7 +214,7 @@ func (v Value) toPrimitive(kind classfile.Kind) (thread.Value, error) {
 		return thread.Float(float32(f)), nil
 	}
 	result := lang.ValueOf(kind, v.bits)
-	if kind != v.kind && kind != classfile.Long && int64(result.Int()) != int64(v.bits) {
+	if kind != v.kind() && kind != classfile.Long && int64(result.Int()) != int64(v.bits) {
 		return thread.Void, fmt.Errorf("%d is out of range for a Java %s", int64(v.bits), kind)
 	}
 	return result, nil
@@ -225,14 +255,14 @@ func copyOf(r object.Ref) (Value, bool) {
 		return Value{}, true
 	}
 	if meta.ClassOf(r) == lang.Classes.String {
-		return Value{form: text, text: lang.GoString(r)}, true
+		return textValue(lang.GoString(r)), true
 	}
 	kind, content := lang.Unbox(r)
 	if kind == classfile.Reference {
 		return Value{}, false
 	}
 	v := fromPrimitive(kind, content)
-	v.form = boxed
+	v.ref = &copies[kind][1]
 	return v, true
 }
 
@@ -271,7 +301,7 @@ var (
 
 // object returns a local handle of v, which it boxes if need be.
 func (v Value) object(t *thread.Thread) (handle.Handle, error) {
-	switch v.form {
+	switch v.form() {
 	case null:
 		return handle.Null, nil
 	case text:
@@ -279,13 +309,13 @@ func (v Value) object(t *thread.Thread) (handle.Handle, error) {
 	case held:
 		return v.ref.local(t)
 	default:
-		return box(t, v, v.kind)
+		return box(t, v, v.kind())
 	}
 }
 
 // receiver is object for a value that must not be null.
 func (v Value) receiver(t *thread.Thread) (handle.Handle, error) {
-	if v.form == null {
+	if v.form() == null {
 		return handle.Null, errNull
 	}
 	return v.object(t)

@@ -25,9 +25,12 @@ const (
 // Java is the heap.
 var Java *gc.Heap
 
-// Reclaim, if set, frees the handles that a Go program has dropped, when the heap is full. It is told how often it has
-// run for this allocation, and reports whether another try is worth while.
-var Reclaim func(t *thread.Thread, earlier int) bool
+// Reclaim, if set, frees the handles that a Go program has dropped, when the heap is full. It returns how many have
+// been freed in all.
+var Reclaim func(t *thread.Thread) uint64
+
+// mostReclaims bounds the tries of one allocation, while other threads fill the heap again.
+const mostReclaims = 32
 
 var (
 	stressInterval uint64
@@ -141,7 +144,7 @@ var Sampler atomic.Pointer[func(*thread.Thread, *meta.Class, int)]
 
 func allocate(t *thread.Thread, c *meta.Class, size int, extent uint32) (object.Ref, error) {
 	Stress(t)
-	for refusals := 0; ; {
+	for reclaims, freed := 0, uint64(0); ; {
 		collections := Java.Collections()
 		if a := tryAllocate(t, size); a != 0 {
 			return format(a, c, size, extent), nil
@@ -160,9 +163,13 @@ func allocate(t *thread.Thread, c *meta.Class, size int, extent uint32) (object.
 				})
 			}
 		})
-		if err != nil && Reclaim != nil && Reclaim(t, refusals) {
-			refusals++
-		} else if r != object.Null || err != nil {
+		if err != nil && Reclaim != nil && reclaims < mostReclaims {
+			if now := Reclaim(t); now != freed {
+				reclaims, freed = reclaims+1, now
+				continue
+			}
+		}
+		if r != object.Null || err != nil {
 			return r, err
 		}
 	}
