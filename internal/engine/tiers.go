@@ -94,7 +94,10 @@ func resolvedBy(f frame.Frame, selected *meta.Method) *meta.Method {
 // frameSize returns the most stack that a call of a method may ask for.
 func frameSize(m *meta.Method) int {
 	if b := m.Body.Load(); b != nil {
-		return max(frame.Size(m), int(b.OptimizedFrame))
+		return int(max(b.FrameBytes, b.OptimizedFrame))
+	}
+	if k := code.KeptOf(m); k != nil {
+		return int(k.Body.FrameBytes)
 	}
 	return frame.Size(m)
 }

@@ -212,9 +212,16 @@ func ImageCompiler(place template.Place) *template.Compiler {
 // unfinished counts the requests that are queued or being compiled.
 var unfinished atomic.Int32
 
-// FinishCompiling waits until all that is asked for is optimized, or some time has passed.
-func FinishCompiling(patience time.Duration) {
-	for start := time.Now(); unfinished.Load() > 0 && time.Since(start) < patience; {
+// IsCompiling reports whether any optimization is under way.
+func IsCompiling() bool { return unfinished.Load() > 0 }
+
+// FinishCompiling waits until all that is asked for is optimized, or until a deadline. The program has ended, so one more
+// compiler takes its place.
+func FinishCompiling(deadline time.Time) {
+	if IsCompiling() && time.Now().Before(deadline) {
+		go runCompiler()
+	}
+	for IsCompiling() && time.Now().Before(deadline) {
 		time.Sleep(time.Millisecond)
 	}
 }

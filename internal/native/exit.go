@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"sync"
+
+	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
 var endings struct {
@@ -20,6 +22,10 @@ func AtExit(end func() error) {
 
 // Finish runs what AtExit has been given, and prints the failures.
 func Finish() {
+	if t := thread.Current(); t != nil && t.State.Load() == thread.Running { // The others run on meanwhile.
+		t.Block(Finish)
+		return
+	}
 	endings.Lock()
 	defer endings.Unlock()
 	for _, end := range endings.all {

@@ -91,7 +91,7 @@ func (c *Cache) save(isLast bool) bool {
 	defer f.Close()
 	if c.lacksAny {
 		c.lacksAny = false
-		c.write(f, c.bootKey, "", c.bootClasses)
+		c.write(f, c.bootKey, "", image.Request{Only: c.bootClasses})
 	}
 	if !c.isOwn {
 		f.writeLedger(c.bootKey, c.bootLedger)
@@ -102,30 +102,36 @@ func (c *Cache) save(isLast bool) bool {
 	return !isLast
 }
 
+// losses returns about how much sooner this run would be where it is if the image had lacked nothing.
+func losses() time.Duration {
+	return time.Duration(load.Reused().Derived)*classCost + engine.Reused().Compiling/2 // Compiling is in the background.
+}
+
 func (c *Cache) saveOwn(f *folder, isLast bool) {
 	const mostlyNew = 10 // one class in this many
 	l, classes := &c.ledger, load.Reused()
-	if c.isLesson && isLast {
-		engine.FinishCompiling(min(longestWait, time.Since(config.Start)))
-	}
-	code := engine.Reused()
-	lost := time.Duration(classes.Derived)*classCost + code.Compiling/2 // Compiling is in the background.
+	lost := losses()
 	l.Debt, c.booked = l.Debt+lost-c.booked, lost
-	hasLearnt := c.isLesson && code.Compiled > 0
+	hasLearnt := c.isLesson && (engine.Reused().Compiled > 0 || engine.IsCompiling())
+	var deadline time.Time
 	if c.isLesson {
 		l.Lesson, c.isLesson = l.Runs*lessonGrowth, false
+	}
+	if hasLearnt && isLast {
+		deadline = time.Now().Add(min(longestWait, time.Since(config.Start)))
 	}
 	if c.lacksOwn || hasLearnt || l.Debt > 2*time.Duration(classes.Adopted+classes.Derived)*saveCost {
 		if c.lacksOwn || classes.Derived*mostlyNew > classes.Adopted {
 			l.Runs, l.Lesson = 1, firstLesson
 		}
 		l.Debt, c.lacksOwn = 0, false
-		c.write(f, c.key, c.program, 0)
+		c.write(f, c.key, c.program, image.Request{BeforeCode: func() { engine.FinishCompiling(deadline) }})
+		c.booked = losses() // The image has what was compiled meanwhile.
 	}
 	f.writeLedger(c.key, *l)
 }
 
-func (c *Cache) write(f *folder, key, program string, only int) {
+func (c *Cache) write(f *folder, key, program string, r image.Request) {
 	start, limit := time.Now(), int64(config.Options.WarmCacheSize)
 	h := header{Version: c.version, Modules: c.modules}
 	if c.header != nil {
@@ -133,11 +139,11 @@ func (c *Cache) write(f *folder, key, program string, only int) {
 	}
 	copy(h.Program[:], program)
 	copy(h.JDK[:], config.JDK.Build())
-	previous := c.root
-	if previous != nil && !c.header.Modules.proves(c.modules) { // Its classes from the JDK may no longer be the JDK's.
-		previous = nil
+	r.Slot, r.OriginOf = int(h.Slot), sources{}.originOf
+	if c.root != nil && c.header.Modules.proves(c.modules) { // Otherwise its classes from the JDK may no longer be the JDK's.
+		r.Previous = c.root
 	}
-	err := image.Build(image.Request{Slot: int(h.Slot), Previous: previous, Only: only, OriginOf: sources{}.originOf}, func(made image.Contents) error {
+	err := image.Build(r, func(made image.Contents) error {
 		if h.Contents = made; h.fileSize() > limit {
 			return errTooLarge
 		}

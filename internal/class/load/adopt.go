@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/link"
@@ -56,13 +55,17 @@ func (l *Loader) keptFile(name string, d *Definition) *meta.Kept {
 	if d.Hidden || !l.Privileged && strings.HasPrefix(name, "java/") {
 		return nil
 	}
-	key, digest := meta.KeyOf(name), sync.OnceValue(func() meta.Digest { return sha256.Sum256(d.Bytes) })
+	var digest meta.Digest
+	key := meta.KeyOf(name)
 	for k := config.Kept.Bucket(key); k != nil; k = k.Next {
 		if k.Key != key || k.Origin == meta.Generated || k.Class.Name != name || len(k.Pool.Bytes) != len(d.Bytes) ||
 			!k.Checked && (!l.trusted() || d.Transformed) || k.Pool.Minor == classfile.PreviewMinor && !config.Preview {
 			continue
 		}
-		if k.Origin == meta.FromJDK && bytes.Equal(k.Pool.Bytes, d.Bytes) || k.Origin == meta.FromFile && k.Digest == digest() {
+		if k.Origin == meta.FromFile && digest == (meta.Digest{}) {
+			digest = sha256.Sum256(d.Bytes)
+		}
+		if k.Origin == meta.FromJDK && bytes.Equal(k.Pool.Bytes, d.Bytes) || k.Origin == meta.FromFile && k.Digest == digest {
 			return k
 		}
 	}
@@ -71,15 +74,15 @@ func (l *Loader) keptFile(name string, d *Definition) *meta.Kept {
 
 // DigestOf identifies a class. The name of a hidden one holds counters, which it leaves out.
 func DigestOf(file *classfile.File, hidden bool) meta.Digest {
-	data := file.Bytes
-	if hidden {
-		stem := file.Name()[:strings.LastIndexByte(file.Name(), '+')]
-		data = bytes.Replace(data, []byte(file.Name()), bytes.Repeat([]byte{0}, len(file.Name())), 1)
-		if fixed := strings.TrimRight(stem, "0123456789"); strings.HasSuffix(fixed, "$$Lambda$") { // JDK 17
-			data = bytes.ReplaceAll(data, []byte(stem), []byte(fixed+strings.Repeat("0", len(stem)-len(fixed))))
-		} else {
-			data = append(data, stem...)
-		}
+	if !hidden {
+		return sha256.Sum256(file.Bytes)
+	}
+	data, name := slices.Clone(file.Bytes), file.Name()
+	at := int(file.Pool[len(file.Pool)-1]) + 3 // of the text of the last constant, which is the name
+	stem := name[:strings.LastIndexByte(name, '+')]
+	clear(data[at+len(stem) : at+len(name)])
+	if fixed := strings.TrimRight(stem, "0123456789"); strings.HasSuffix(fixed, "$$Lambda$") { // JDK 17
+		data = bytes.ReplaceAll(data, []byte(stem), []byte(fixed+strings.Repeat("0", len(stem)-len(fixed))))
 	}
 	return sha256.Sum256(data)
 }
@@ -181,6 +184,11 @@ func replayVerdict(t *thread.Thread, c *meta.Class) (verified bool, err error) {
 	return true, nil
 }
 
+// knows reports whether a loader is an initiating loader of a live class that isn't an array class.
+func (l *Loader) knows(c *meta.Class) bool {
+	return c.Loader == l.Domain.ID || c.IsPrimitive() || l.Builtin && c.Initiator == l.Domain.ID && l != Boot || l.Loaded(c.Name) == c
+}
+
 // Recall makes a class constant resolve to a class, if that takes no loader's help and can't fail. It reports whether the
 // constant now stands for that class. It reaches no safepoint.
 func Recall(t *thread.Thread, pool *meta.Pool, index uint16, c *meta.Class) bool {
@@ -193,7 +201,7 @@ func Recall(t *thread.Thread, pool *meta.Pool, index uint16, c *meta.Class) bool
 	}
 	if index != pool.This {
 		l := LoaderOf(from)
-		if bottom.Loader != from.Loader && !bottom.IsPrimitive() && l.Loaded(bottom.Name) != bottom {
+		if !l.knows(bottom) {
 			return false
 		}
 		if ok, _ := classAccess(from, c); !ok {

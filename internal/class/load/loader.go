@@ -239,6 +239,8 @@ func (l *Loader) record(c *meta.Class, defining bool) (*meta.Class, error) {
 	l.Domain.Keep(c)
 	if defining {
 		register(c)
+	} else if l.Builtin {
+		c.Initiator = l.Domain.ID
 	}
 	return c, nil
 }

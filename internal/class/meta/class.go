@@ -75,6 +75,7 @@ type Class struct {
 
 	Loader     object.Domain // the defining loader's domain
 	Home       object.Domain // the domain whose arena holds the class
+	Initiator  object.Domain // the last built-in loader that has asked another for it
 	Package    uint32        // the number of its run-time package in its loader
 	FieldsEnd  uint32        // where a subclass's fields may start
 	MirrorSize uint32

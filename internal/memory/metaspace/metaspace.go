@@ -168,7 +168,11 @@ func (a *Arena) Over(start raw.Address, size int) {
 }
 
 // Top returns where an arena that is Over a range has come to.
-func (a *Arena) Top() raw.Address { return a.top }
+func (a *Arena) Top() raw.Address {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.top
+}
 
 // Charge counts metadata that lies elsewhere as the arena's.
 func (a *Arena) Charge(size int) {

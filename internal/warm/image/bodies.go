@@ -2,7 +2,6 @@ package image
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -59,10 +58,11 @@ type method struct {
 	running      *meta.Body // nil if it hasn't now
 	old          *code.Kept // nil if it is in no image
 	serial       uint32
+	kept         *code.Kept
 }
 
 // addMethods keeps the methods that have run, in the order of their first calls.
-func (b *builder) addMethods() {
+func (b *builder) addMethods() []method {
 	var all []method
 	for _, c := range b.sources {
 		for i, source := range c.Methods {
@@ -76,52 +76,75 @@ func (b *builder) addMethods() {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b method) int { return cmp.Compare(a.serial, b.serial) })
-	for _, m := range all {
+
+	// Baseline code takes as long as all the rest, so another thread makes it.
+	bodies, compiled := make(chan *method, len(all)), make(chan error, 1)
+	go func() {
+		var err error
+		defer func() { compiled <- err }()
+		defer contain(&err)
+		for m := range bodies {
+			b.addBaseline(m)
+		}
+	}()
+	defer func() {
+		close(bodies)
+		if err := <-compiled; err != nil {
+			panic(err)
+		}
+	}()
+	for i := range all {
 		if b.isFilled(bodyTenths) {
-			return
+			return all[:i]
 		}
-		class := m.twin.Class
-		if class.Kept.Methods == nil {
-			class.Kept.Methods = metaspace.Make[uint32](b.arenas[Constant], len(class.Methods))
-		}
-		k := metaspace.New[code.Kept](b.arenas[Variable])
-		class.Kept.Methods[m.twin.Ordinal] = uint32(meta.NearTo(k))
-		if b.addBody(k, m.twin, m.running, m.old); b.Only == 0 && code.Of(k.Body) != nil {
-			b.addVersions(k, m.source)
-		}
+		b.addBody(&all[i])
+		bodies <- &all[i]
 	}
+	return all
 }
 
 // addBody fills in a kept method from its body in this run, from what was kept before, or from both.
-func (b *builder) addBody(k *code.Kept, twin *meta.Method, running *meta.Body, old *code.Kept) {
-	source := running
-	if old != nil {
-		source, k.Uses = old.Body, old.Uses-old.Uses/4
-		k.Failures = old.Failures
+func (b *builder) addBody(m *method) {
+	k, class := metaspace.New[code.Kept](b.arenas[Variable]), m.twin.Class
+	if class.Kept.Methods == nil {
+		class.Kept.Methods = metaspace.Make[uint32](b.arenas[Constant], len(class.Methods))
 	}
-	if running != nil {
-		k.Uses, k.Failures = max(k.Uses, engine.Uses(running)), nil
-		history := code.HistoryOf(running.Method)
-		for _, bci := range slices.Sorted(maps.Keys(history)) {
-			k.Failures = append(k.Failures, code.Failure{BCI: uint16(bci), Reason: history[bci]})
+	m.kept, class.Kept.Methods[m.twin.Ordinal] = k, uint32(meta.NearTo(k))
+	if m.old != nil {
+		k.Uses, k.Failures = m.old.Uses-m.old.Uses/4, m.old.Failures
+	}
+	if m.running != nil {
+		k.Uses, k.Failures = max(k.Uses, engine.Uses(m.running)), nil
+		for bci, reason := range code.HistoryOf(m.source) {
+			k.Failures = append(k.Failures, code.Failure{BCI: uint16(bci), Reason: reason})
 		}
 	}
-	k.Body, k.Failures = template.CopyBody(source, twin), metaspace.Clone(b.arenas[Constant], k.Failures)
-	b.addHints(k, running, old)
+	k.Body, k.Failures = template.CopyBody(m.body(), m.twin), metaspace.Clone(b.arenas[Constant], k.Failures)
+	k.Body.Inherited = len(k.Failures) > 0
+	b.addHints(k, m.running, m.old)
 	b.Bodies++
+}
 
-	var profiled *code.Code
-	if life := source.Method.Class.Life.Load(); life == meta.Live || life == meta.Dormant {
-		profiled = code.Of(source)
+func (m *method) body() *meta.Body {
+	if m.old != nil {
+		return m.old.Body
 	}
-	isWanted := k.Uses >= baselineUses || len(b.compiled[source.Method]) > 0 || old != nil && len(old.Versions) > 0
-	if k.Body.Inherited = len(k.Failures) > 0; b.compiler == nil || !isWanted && profiled == nil {
+	return m.running
+}
+
+func (b *builder) addBaseline(m *method) {
+	var profiled *code.Code
+	if life := m.source.Class.Life.Load(); life == meta.Live || life == meta.Dormant {
+		profiled = code.Of(m.body())
+	}
+	k := m.kept
+	if b.compiler == nil || profiled == nil && k.Uses < baselineUses || b.isFilled(bodyTenths) {
 		return
 	}
 	c, _ := b.compiler.Compile(k.Body) // It fails only in the code cache.
 	k.Body.Compiled.Store(uintptr(raw.AddressOf(c)))
-	if b.Baseline++; profiled != nil {
-		k.Body.Inherited = b.copyProfile(c, profiled) || k.Body.Inherited
+	if b.Baseline++; profiled != nil && b.copyProfile(c, profiled) {
+		k.Body.Inherited = true
 	}
 }
 

@@ -77,6 +77,8 @@ type Request struct {
 	Previous *Root // the image in use, or nil
 	// Only, unless it is 0, leaves out all but that many of the first classes, and all optimized code.
 	Only int
+	// BeforeCode is called when all but the optimized code is in the image.
+	BeforeCode func()
 	// OriginOf says where the bytes of a class that is in no image are from.
 	OriginOf func(*meta.Class) meta.Origin
 }
@@ -90,7 +92,6 @@ type builder struct {
 	domain   *meta.Domain // of the new classes, until they are done. Its arena is the Variable area.
 	arenas   [Areas]*metaspace.Arena
 	compiler *template.Compiler
-	compiled map[*meta.Method][]*code.Version
 
 	sources  []*meta.Class
 	twins    map[*meta.Class]*meta.Class
@@ -143,30 +144,35 @@ func (b *builder) isFilled(tenths int) bool {
 	return false
 }
 
+// contain turns a panic into an error. A fault here costs only warmth.
+func contain(err *error) {
+	switch cause := recover(); {
+	case cause == metaspace.ErrFull:
+		*err = errors.New("the image would be too large")
+	case cause != nil:
+		*err = fmt.Errorf("a fault while making the image: %v", cause)
+	}
+}
+
 func (b *builder) build() (err error) {
 	defer load.HoldClasses()()
-	defer func() {
-		if cause, ok := recover().(error); ok && errors.Is(cause, metaspace.ErrFull) {
-			err = errors.New("the image would be too large")
-		} else if cause != nil { // A fault here costs only warmth.
-			err = fmt.Errorf("a fault while making the image: %w", cause)
-		}
-	}()
+	defer contain(&err)
 	root := metaspace.New[Root](b.arenas[Constant])
 	b.compiler = engine.ImageCompiler(template.Place{
 		Allocate: func(size int) raw.Address { return b.arenas[Code].Alloc(size, code.Alignment) },
 		Array:    func(c *meta.Class) *meta.Class { return b.twins[c] },
 	})
 	b.addClasses(root)
-	if b.Only == 0 {
-		b.compiled = engine.Detached()
-	}
 	for _, c := range b.sources {
 		b.fillItables(c)
 		b.addVerdict(c)
 		b.addNest(c)
 	}
-	b.addMethods()
+	methods := b.addMethods()
+	if b.Only == 0 {
+		b.BeforeCode()
+		b.addVersions(methods)
+	}
 	for _, twin := range b.twins {
 		twin.Home = 0
 	}

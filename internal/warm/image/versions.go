@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
@@ -15,7 +16,16 @@ const (
 	mostWithLoops = 12 // fewer than the bits of code.Kept.Tried
 )
 
-func (b *builder) addVersions(k *code.Kept, m *meta.Method) {
+func (b *builder) addVersions(methods []method) {
+	compiled := engine.Detached()
+	for _, m := range methods {
+		if code.Of(m.kept.Body) != nil && !b.isFilled(bodyTenths) {
+			b.chooseVersions(m.kept, compiled[m.source], m.old)
+		}
+	}
+}
+
+func (b *builder) chooseVersions(k *code.Kept, compiled []*code.Version, old *code.Kept) {
 	var versions []code.Version
 	add := func(v *code.Version, most int) {
 		others := 0
@@ -30,15 +40,15 @@ func (b *builder) addVersions(k *code.Kept, m *meta.Method) {
 			}
 		}
 	}
-	for _, v := range b.compiled[m] {
+	for _, v := range compiled {
 		add(v, mostVersions)
 	}
-	if old := code.KeptOf(m); old != nil {
+	if old != nil {
 		for i := range old.Versions {
 			if old.Adopted&(1<<i) != 0 {
 				add(&old.Versions[i], mostVersions)
 			} else { // The newest stays for another kind of run.
-				add(&old.Versions[i], 1+min(len(b.compiled[m]), 1))
+				add(&old.Versions[i], 1+min(len(compiled), 1))
 			}
 		}
 	}
