@@ -18,7 +18,7 @@ oopstorage os owner page pagesize parser patch path perf periodic phases plab pl
 protectiondomain ptrqueue purge record redefine ref refine region reloc remset resolve safepoint sampling scavenge sealed setting
 smr stackbarrier stackmap stacktrace stackwalk start startup startuptime state stats streaming stringdedup stringtable stubs
 subclass survivor suspend sweep symboltable system table task thread throttle time timer tlab tracking training trimnative unload
-unmap unshareable update valuebasedclasses verification verify vmmutex vmoperation vmthread vtables vtablestubs workgang`
+unmap unshareable update valuebasedclasses verification verify vmmutex vmoperation vmthread vtables vtablestubs warm workgang`
 
 // checkSelection says what is wrong with a selection like "gc+heap*" and its level, or returns "".
 func checkSelection(selection, level string) (fault string) {
