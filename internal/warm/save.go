@@ -18,7 +18,7 @@ const (
 	classCost, saveCost = 80 * time.Microsecond, 40 * time.Microsecond
 	// lessonGrowth is how many times as many runs there are at each lesson as at the one before. It looks that far ahead.
 	lessonGrowth = 4
-	firstLesson  = 2
+	firstLesson  = 8
 	// longestWait is how long a lesson may stay at its end for the compiler.
 	longestWait = 150 * time.Millisecond
 	// A run that goes on saves after this time, and then after three times as long, and so on.

@@ -17,7 +17,7 @@ import (
 
 const (
 	// baselineUses is the Heat that a method must take in a run for its machine code to be worth reading from the image.
-	baselineUses = 12 * template.CallCost
+	baselineUses = 50 * template.CallCost
 	// mostCalls bounds the counts in a kept profile, so that a run's own soon outweigh them.
 	mostCalls  = 2048
 	bodyTenths = 9

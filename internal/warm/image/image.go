@@ -117,7 +117,9 @@ func Build(r Request, write func(Contents) error) error {
 		if b.arenas[a] = new(metaspace.Arena); a == Variable {
 			b.arenas[a] = &b.domain.Arena
 		}
-		b.arenas[a].Over(start, size)
+		if b.arenas[a].Over(start, size); a != Blank {
+			raw.PreferHugePages(start, size)
+		}
 	}
 	b.domain.Constants = b.arenas[Constant]
 	if err := b.build(); err != nil {
