@@ -153,13 +153,13 @@ func mapImage(file *os.File, h *header) (err error) {
 		} else if err = raw.MapAt(start, size, protection); err == nil {
 			undo = append(undo, func() { _ = raw.Unmap(start, size) })
 		}
-		if err == nil && a != image.Blank {
-			// Linux's perf takes names only for code that is in no file, and some file systems allow none that is.
-			if a != image.Code || !config.Options.DumpPerfMapAtExit {
-				err = raw.MapFile(start, size, protection, file, offset)
-			}
-			if a == image.Code && (err != nil || config.Options.DumpPerfMapAtExit) {
-				_, err = file.ReadAt(raw.Bytes(start, size), offset)
+		switch {
+		case err != nil || a == image.Blank:
+		case a == image.Variable || a == image.Code && config.Options.DumpPerfMapAtExit: // Linux's perf names only code that is in no file.
+			err = readInto(start, size, file, offset)
+		default:
+			if err = raw.MapFile(start, size, protection, file, offset); err != nil && a == image.Code { // The file system may allow no code.
+				err = readInto(start, size, file, offset)
 			}
 		}
 		if offset += int64(size); err != nil {
@@ -170,6 +170,20 @@ func mapImage(file *os.File, h *header) (err error) {
 		}
 	}
 	return nil
+}
+
+// readInto fills fresh memory on two threads. For pages that will all be written, that is quicker than a fault for each.
+func readInto(start raw.Address, size int, file *os.File, offset int64) error {
+	const hugePage = 2 * raw.MiB
+	raw.PreferHugePages(start, size&^(hugePage-1))
+	read := func(from, to int) error {
+		raw.Populate(start+raw.Address(from), to-from)
+		_, err := file.ReadAt(raw.Bytes(start+raw.Address(from), to-from), offset+int64(from))
+		return err
+	}
+	half, other := (size+hugePage)/2&^(hugePage-1), make(chan error, 1)
+	go func() { other <- read(half, size) }()
+	return errors.Join(read(0, half), <-other)
 }
 
 // writeImage stores the image that is in a slot. Others see all of it or nothing.

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// eagerSize is how much of the metadata that a run changes is copied ahead of need.
-	eagerSize = 16 * raw.MiB
 	// Class files and constant metadata are mostly read once, as a class or some code is taken from the image. Linux maps
 	// 64 KiB around each read and keeps it, so those pages are let go after this many takings.
 	takingsPerEviction = 200
@@ -19,14 +17,12 @@ const (
 	longestPause       = 2 * time.Second
 )
 
-// tend does the paging for a mapped image, beside the program.
+// tend lets go of the pages of a mapped image that have served.
 func tend(h *header) {
 	area := func(a image.Area) (raw.Address, int) {
 		start, _, _ := a.Place(int(h.Slot))
 		return start, int(h.Sizes[a])
 	}
-	start, size := area(image.Variable)
-	raw.Populate(start, min(size, eagerSize))
 	evicted := 0
 	for pause := shortestPause; pause < longestPause; pause += pause / 8 {
 		time.Sleep(pause)
