@@ -7,18 +7,26 @@ import (
 	"testing"
 )
 
-// buildExample builds one of the programs in examples, and skips the test if Debian's jar for it is missing.
+// testExamples makes the programs in examples the user's own, in a module that gets Kopi with go get, and runs them.
+func testExamples(t *testing.T, u user) {
+	check(t, os.CopyFS(filepath.Join(u.folder, "examples"), os.DirFS("../examples")))
+	u.run(t, "go", "mod", "init", "example.com/outside")
+	u.run(t, "go", "get", module+"@latest")
+	t.Run("lucene", func(t *testing.T) { testLucene(t, u) })
+	t.Run("h2", func(t *testing.T) { testH2(t, u) })
+}
+
+// buildExample builds one of those programs, and then skips the test if Debian's jar for it is missing.
 func buildExample(t *testing.T, u user, name, jar string) string {
+	program := filepath.Join(u.folder, name)
+	u.run(t, "env", "CGO_ENABLED=0", "go", "build", "-o", program, "./examples/"+name)
 	if len(must(filepath.Glob(jar))(t)) == 0 {
 		t.Skipf("there is no %s", jar)
 	}
-	program := filepath.Join(u.folder, name)
-	u.run(t, "go", "-C", checkout(t), "build", "-o", program, "./examples/"+name)
 	return program
 }
 
-func TestExampleLucene(t *testing.T) {
-	u := newUser(t)
+func testLucene(t *testing.T, u user) {
 	lucene := buildExample(t, u, "lucene", "/usr/share/java/lucene-core-8*.jar")
 	check(t, os.WriteFile(filepath.Join(u.folder, "a.txt"), []byte("Green tea\n\nBlack coffee,\nno sugar\n"), 0o600))
 	check(t, os.WriteFile(filepath.Join(u.folder, "b.txt"), []byte("Coffee with milk\n"), 0o600))
@@ -28,8 +36,7 @@ func TestExampleLucene(t *testing.T) {
 	}
 }
 
-func TestExampleH2(t *testing.T) {
-	u := newUser(t)
+func testH2(t *testing.T, u user) {
 	h2 := buildExample(t, u, "h2", "/usr/share/java/h2.jar")
 	query := func(sql string) string {
 		cmd := u.command(t, h2, sql)

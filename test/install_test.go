@@ -5,10 +5,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/kopi-jvm/kopi/internal/jdk/jdktest"
 )
 
 // user runs commands in a folder outside the checkout, with more variables in the environment.
@@ -124,7 +123,7 @@ func TestDist(t *testing.T) {
 func checkout(t *testing.T) string {
 	root := must(filepath.Abs(".."))(t)
 	check(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && filepath.Dir(path) == root && strings.Contains(" .git bin build ", " "+entry.Name()+" ") {
+		if err == nil && entry.IsDir() && filepath.Dir(path) == root && slices.Contains([]string{".git", "bin", "build"}, entry.Name()) {
 			return fs.SkipDir
 		}
 		return err
@@ -150,7 +149,6 @@ func publish(t *testing.T) user {
 }
 
 func TestFromGit(t *testing.T) {
-	jdktest.Default(t)
 	u := publish(t)
 	for _, cgo := range []string{"CGO_ENABLED=0", "CGO_ENABLED=1"} {
 		t.Run("go install/"+cgo, func(t *testing.T) {
@@ -159,4 +157,5 @@ func TestFromGit(t *testing.T) {
 			checkInstalled(t, filepath.Join(bin, "kopi"))
 		})
 	}
+	t.Run("module", func(t *testing.T) { testExamples(t, u) })
 }
