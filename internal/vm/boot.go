@@ -92,7 +92,7 @@ func loadNatives(t *thread.Thread) error { return native.Init(t, nativeTables().
 
 func nativeTables() []native.Table {
 	return []native.Table{jni.Table(), signal.Table(), jvm.Table(), invoke.Table(), misc.Table(), exception.Table(),
-		threads.Table(), system.Table(), management.Table(), ffi.Table(), agent.Table(), perfdata.Table()}
+		threads.Table(), system.Table(), management.Table(), ffi.Table(), agent.Table(), cache.Table(), perfdata.Table()}
 }
 
 func initialize[Name ~string](classes ...Name) step {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/warm/image"
@@ -24,9 +25,9 @@ const magic = "Kopi warm image\n"
 // header is the first page of an image's file. The areas follow.
 type header struct {
 	Magic    [len(magic)]byte
-	Checksum uint64 // of the whole file, with this as 0
-	Version  uint64 // of Kopi and the JDK
-	Modules  stamp  // the JDK's run-time image
+	Checksum uint64     // of the whole file, with this as 0
+	Version  uint64     // of Kopi and the JDK
+	Modules  meta.Stamp // the JDK's run-time image
 	Slot     uint32
 	image.Contents
 	Program, JDK [160]byte
@@ -42,25 +43,20 @@ func (h *header) fileSize() int64 {
 	return size
 }
 
-// stamp stands for a file's contents: no program can change those and leave it as it was.
-type stamp struct {
-	Device, Inode uint64
-	Size, Changed int64
-}
-
 // settled is the age from which a file's next change is sure to get another time.
 const settled = 20 * time.Millisecond
 
-// stampOf returns a file's stamp, which is zero if it has only just changed.
-func stampOf(info fs.FileInfo) stamp {
-	s := info.Sys().(*syscall.Stat_t)
-	if time.Since(time.Unix(s.Ctim.Unix())) < settled {
-		return stamp{}
+// stampOf returns a file's stamp, if that stands for what it has held since this run began.
+func stampOf(s *syscall.Stat_t) meta.Stamp {
+	if config.Start.Sub(time.Unix(s.Ctim.Unix())) < settled {
+		return meta.Stamp{}
 	}
-	return stamp{s.Dev, s.Ino, s.Size, s.Ctim.Nano()}
+	return meta.Stamp{Device: s.Dev, Inode: s.Ino, Size: s.Size, Changed: s.Ctim.Nano()}
 }
 
-func (s stamp) proves(other stamp) bool { return s == other && s != stamp{} }
+func statOf(info fs.FileInfo) *syscall.Stat_t { return info.Sys().(*syscall.Stat_t) }
+
+func proves(a, b meta.Stamp) bool { return a == b && a != meta.Stamp{} }
 
 // ledger is the part of an entry that each run writes. Nothing worse than a slow run comes of a wrong one.
 type ledger struct {
@@ -68,7 +64,7 @@ type ledger struct {
 	Debt         time.Duration // the time that runs have lost to what the image lacks
 	// Checked is the image as it was when its checksum was found right. That holds until the machine starts again,
 	// since it may not have reached the disk.
-	Checked stamp
+	Checked meta.Stamp
 	Boot    uint64
 }
 
@@ -96,7 +92,7 @@ var (
 
 type imageFile struct {
 	*os.File
-	stamp
+	stamp meta.Stamp
 }
 
 func (f *folder) openImage(key string) (imageFile, *header, error) {
@@ -117,7 +113,7 @@ func (f *folder) openImage(key string) (imageFile, *header, error) {
 	if err != nil {
 		return imageFile{}, nil, errors.Join(err, file.Close())
 	}
-	return imageFile{file, stampOf(info)}, h, nil
+	return imageFile{file, stampOf(statOf(info))}, h, nil
 }
 
 // firstPage returns the header as the file has it.

@@ -41,7 +41,7 @@ type folder struct {
 
 // checkPrivate fails for a file that anyone but this user and root could have written.
 func checkPrivate(info fs.FileInfo) error {
-	if owner := int(info.Sys().(*syscall.Stat_t).Uid); owner != os.Geteuid() && owner != 0 {
+	if owner := int(statOf(info).Uid); owner != os.Geteuid() && owner != 0 {
 		return errors.New("it belongs to another user")
 	}
 	if info.Mode().Perm()&0o022 != 0 {

@@ -16,37 +16,42 @@ import (
 
 // A loader may say anything of where a class is from. Its bytes go into an image only if that place does hold them.
 
-type entrySum struct{ crc, size uint32 }
+// jar lists the class files in one. Those in a jar within it have no stamp.
+type jar map[entrySum]meta.JarEntry
 
-// sources has the entries of each jar that classes are said to be from, and nil for any other source.
-type sources map[string]map[entrySum]bool
+type entrySum struct {
+	class     string
+	crc, size uint32
+}
 
-func (s sources) originOf(c *meta.Class) meta.Origin {
+// sources has each jar that classes are said to be from, and nil for any other source.
+type sources map[string]jar
+
+func (s sources) originOf(c *meta.Class) (meta.Origin, meta.JarEntry) {
 	pool := c.Pool.First
 	if module, ok := strings.CutPrefix(pool.Source, "jrt:/"); ok {
 		if data, _ := config.JDK.Image.Class(module, c.Name); bytes.Equal(data, pool.Bytes) {
-			return meta.FromJDK
+			return meta.FromJDK, meta.JarEntry{}
 		}
-		return meta.Generated
 	}
 	path, inner := pathOf(pool.Source)
 	if path == "" {
-		return meta.Generated
+		return meta.Generated, meta.JarEntry{}
 	}
 	entries, ok := s[pool.Source]
 	if !ok {
-		entries = entriesOf(path, inner)
+		entries = readJar(path, inner)
 		s[pool.Source] = entries
 	}
-	if entries[entrySum{crc32.ChecksumIEEE(pool.Bytes), uint32(len(pool.Bytes))}] {
-		return meta.FromFile
+	if entry, ok := entries[entrySum{c.Name, crc32.ChecksumIEEE(pool.Bytes), uint32(len(pool.Bytes))}]; ok {
+		return meta.FromFile, entry
 	}
 	if file := filepath.Join(path, c.Name+".class"); entries == nil && isRegular(file) {
 		if data, _ := os.ReadFile(file); bytes.Equal(data, pool.Bytes) {
-			return meta.FromFile
+			return meta.FromFile, meta.JarEntry{}
 		}
 	}
-	return meta.Generated
+	return meta.Generated, meta.JarEntry{}
 }
 
 func isRegular(path string) bool {
@@ -69,7 +74,7 @@ func pathOf(source string) (path, inner string) {
 	return filepath.Clean(path), strings.Trim(inner, "/")
 }
 
-func entriesOf(path, inner string) map[entrySum]bool {
+func readJar(path, inner string) jar {
 	if !isRegular(path) {
 		return nil
 	}
@@ -78,23 +83,30 @@ func entriesOf(path, inner string) map[entrySum]bool {
 		return nil
 	}
 	defer file.Close()
-	size, _ := file.Seek(0, io.SeekEnd)
-	jar, _ := zip.NewReader(file, size)
-	if jar == nil {
+	info, err := file.Stat()
+	if err != nil {
 		return nil
 	}
-	entries := map[entrySum]bool{}
-	for all := jar.File; len(all) > 0; all = all[1:] {
-		f := all[0]
-		entries[entrySum{f.CRC32, uint32(f.UncompressedSize64)}] = true
-		if f.Name != inner || f.Method != zip.Store {
-			continue
-		}
-		if offset, err := f.DataOffset(); err == nil {
-			if nested, _ := zip.NewReader(io.NewSectionReader(file, offset, int64(f.CompressedSize64)), int64(f.CompressedSize64)); nested != nil {
-				all, inner = append(all[:1], nested.File...), ""
+	entries := jar{}
+	entries.add(file, info.Size(), stampOf(statOf(info)), inner)
+	return entries
+}
+
+func (j jar) add(file io.ReaderAt, size int64, stamp meta.Stamp, inner string) {
+	archive, _ := zip.NewReader(file, size) // It is whole even if it has names that would be unsafe to extract.
+	if archive == nil {
+		return
+	}
+	for _, f := range archive.File {
+		sum := entrySum{classIn(f.Name), f.CRC32, uint32(f.UncompressedSize64)}
+		if rest, isInside := strings.CutPrefix(f.Name, inner+"/"); inner == "" {
+			j[sum] = meta.JarEntry{Jar: stamp, Name: meta.KeyOf(f.Name)}
+		} else if sum.class = classIn(rest); isInside {
+			j[sum] = meta.JarEntry{}
+		} else if f.Name == inner && f.Method == zip.Store {
+			if offset, err := f.DataOffset(); err == nil {
+				j.add(io.NewSectionReader(file, offset, int64(f.CompressedSize64)), int64(f.CompressedSize64), meta.Stamp{}, "")
 			}
 		}
 	}
-	return entries
 }

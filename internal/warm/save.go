@@ -14,8 +14,8 @@ import (
 // that many runs together have made hot.
 
 const (
-	// What it takes to load a class that the image lacks, and to put one in an image, roughly.
-	classCost, saveCost = 80 * time.Microsecond, 40 * time.Microsecond
+	// What it takes to load a class that the image lacks, to read one from a jar, and to put one in an image, roughly.
+	classCost, readCost, saveCost = 80 * time.Microsecond, 25 * time.Microsecond, 40 * time.Microsecond
 	// lessonGrowth is how many times as many runs there are at each lesson as at the one before. It looks that far ahead.
 	lessonGrowth = 4
 	firstLesson  = 8
@@ -103,14 +103,14 @@ func (c *Cache) save(isLast bool) bool {
 }
 
 // losses returns about how much sooner this run would be where it is if the image had lacked nothing.
-func losses() time.Duration {
-	return time.Duration(load.Reused().Derived)*classCost + engine.Reused().Compiling/2 // Compiling is in the background.
+func (c *Cache) losses() time.Duration {
+	return time.Duration(load.Reused().Derived)*classCost + time.Duration(c.reread.Load())*readCost + engine.Reused().Compiling/2 // Compiling is in the background.
 }
 
 func (c *Cache) saveOwn(f *folder, isLast bool) {
 	const mostlyNew = 10 // one class in this many
 	l, classes := &c.ledger, load.Reused()
-	lost := losses()
+	lost := c.losses()
 	l.Debt, c.booked = l.Debt+lost-c.booked, lost
 	hasLearnt := c.isLesson && (engine.Reused().Compiled > 0 || engine.IsCompiling())
 	var deadline time.Time
@@ -126,7 +126,7 @@ func (c *Cache) saveOwn(f *folder, isLast bool) {
 		}
 		l.Debt, c.lacksOwn = 0, false
 		c.write(f, c.key, c.program, image.Request{BeforeCode: func() { engine.FinishCompiling(deadline) }})
-		c.booked = losses() // The image has what was compiled meanwhile.
+		c.booked = c.losses() // The image has what was compiled meanwhile.
 	}
 	f.writeLedger(c.key, *l)
 }
@@ -140,7 +140,7 @@ func (c *Cache) write(f *folder, key, program string, r image.Request) {
 	copy(h.Program[:], program)
 	copy(h.JDK[:], config.JDK.Build())
 	r.Slot, r.OriginOf = int(h.Slot), sources{}.originOf
-	if c.root != nil && c.header.Modules.proves(c.modules) { // Otherwise its classes from the JDK may no longer be the JDK's.
+	if c.root != nil && proves(c.header.Modules, c.modules) { // Otherwise its classes from the JDK may no longer be the JDK's.
 		r.Previous = c.root
 	}
 	err := image.Build(r, func(made image.Contents) error {

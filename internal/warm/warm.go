@@ -15,11 +15,13 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/load"
+	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/engine"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
@@ -33,13 +35,15 @@ type Cache struct {
 	program         string // "" if only the boot image is in use
 	key, bootKey    string
 	version, bootID uint64
-	modules         stamp
+	modules         meta.Stamp
 
 	root     *image.Root // of the image in use, or nil
 	header   *header
 	isOwn    bool // it is the program's, and not the boot image
 	lacksOwn bool // the program's image is yet to be written
 	lacksAny bool // and the boot image
+
+	reread atomic.Int32 // classes that were read from a jar because its stamp has changed
 
 	sync.Mutex // held to save
 	policy
@@ -104,7 +108,7 @@ func (c *Cache) identify() error {
 		return err
 	}
 	bootID, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
-	c.modules, c.bootID, c.version = stampOf(modules), xxhash.Sum64(bootID), xxhash.Sum64String(build+config.JDK.Build())
+	c.modules, c.bootID, c.version = stampOf(statOf(modules)), xxhash.Sum64(bootID), xxhash.Sum64String(build+config.JDK.Build())
 
 	if config.Options.WarmStart {
 		command, _ := config.Options.Property("sun.java.command")
@@ -151,7 +155,7 @@ func (c *Cache) use(f *folder, key string, l *ledger) bool {
 		defer file.Close()
 		if *l = f.readLedger(key); h.Version != c.version {
 			err = errors.New("it is from another build of Kopi, or of the JDK")
-		} else if !l.Checked.proves(file.stamp) || l.Boot != c.bootID {
+		} else if !proves(l.Checked, file.stamp) || l.Boot != c.bootID {
 			err = verify(file.File, *h)
 			l.Checked, l.Boot = file.stamp, c.bootID
 		}
@@ -181,7 +185,7 @@ func (c *Cache) Offer(to *load.Config) {
 	if c == nil || c.root == nil {
 		return
 	}
-	to.Kept, to.SameJDK = c.root.Index, c.header.Modules.proves(c.modules)
+	to.Kept, to.SameJDK = c.root.Index, proves(c.header.Modules, c.modules)
 	if c.log != nil && c.isOwn {
 		to.NotKept = func(name, why string) { c.log("%s is loaded anew: %s", classfile.ExternalName(name), why) }
 	}

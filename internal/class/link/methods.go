@@ -34,6 +34,7 @@ func CopyMethods(d *meta.Domain, pool *meta.Pool, originals []*meta.Method) []*m
 // NewMethods makes the methods of a class file, and their keys. Class and Index are left for the caller to set.
 func NewMethods(d *meta.Domain, pool *meta.Pool, traits meta.ClassTraits) ([]*meta.Method, []uint32) {
 	methods, keys := blankMethods(d, len(pool.Methods)), metaspace.Make[uint32](d.ConstantArena(), len(pool.Methods))
+	isResource := traits&meta.Privileged != 0 && pool.Name() == "jdk/internal/loader/Resource"
 	for i, m := range methods {
 		m.Pool, m.Info, m.Flags, m.Ordinal, m.Index = pool, &pool.Methods[i], pool.Methods[i].Flags, uint16(i), meta.NoIndex
 		descriptor := m.Descriptor()
@@ -45,6 +46,9 @@ func NewMethods(d *meta.Domain, pool *meta.Pool, traits meta.ClassTraits) ([]*me
 		}
 		if traits&meta.Privileged != 0 {
 			m.Traits |= privilegedTraits(m)
+		}
+		if isResource && m.Name() == "getByteBuffer" { // The warm cache answers this.
+			m.Flags |= classfile.Native
 		}
 		keys[i] = meta.NewSignature(m.Name(), descriptor).Key
 	}

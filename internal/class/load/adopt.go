@@ -11,6 +11,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/link"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -50,6 +51,11 @@ func Lasting(name string, class []byte) []byte {
 	return config.Image.Compact(class)
 }
 
+// isItself reports whether a class file is the very one in the image.
+func isItself(k *meta.Kept, class []byte) bool {
+	return raw.AddressOfSlice(class) == raw.AddressOfSlice(k.Pool.Bytes) && len(class) == len(k.Pool.Bytes)
+}
+
 // keptFile returns the first class in the image that a definition needn't parse, or nil.
 func (l *Loader) keptFile(name string, d *Definition) *meta.Kept {
 	if d.Hidden || !l.Privileged && strings.HasPrefix(name, "java/") {
@@ -61,6 +67,9 @@ func (l *Loader) keptFile(name string, d *Definition) *meta.Kept {
 		if k.Key != key || k.Origin == meta.Generated || k.Class.Name != name || len(k.Pool.Bytes) != len(d.Bytes) ||
 			!k.Checked && (!l.trusted() || d.Transformed) || k.Pool.Minor == classfile.PreviewMinor && !config.Preview {
 			continue
+		}
+		if isItself(k, d.Bytes) {
+			return k
 		}
 		if k.Origin == meta.FromFile && digest == (meta.Digest{}) {
 			digest = sha256.Sum256(d.Bytes)

@@ -36,6 +36,18 @@ const (
 // Digest identifies the bytes of a class that is not from the JDK.
 type Digest [sha256.Size]byte
 
+// Stamp stands for a file's contents: no program can change those and leave it as it was. Zero stands for none.
+type Stamp struct {
+	Device, Inode uint64
+	Size, Changed int64
+}
+
+// JarEntry is where a class's bytes are known to be.
+type JarEntry struct {
+	Jar  Stamp
+	Name uint32 // its key
+}
+
 // Kept is what earlier runs have learnt of a class in the image. It never changes. It repeats what each use of a class
 // needs of its class file, so that a run leaves most class files unread, and out of its memory.
 type Kept struct {
@@ -56,6 +68,7 @@ type Kept struct {
 	// Consulted lists the classes that verification looked up, if it is Verified.
 	Consulted []Near[Class]
 	Digest    Digest
+	Entry     JarEntry
 	Key       uint32
 	Size      uint32 // in Metaspace
 	// Sharing has a bit for each superclass, nearest first, that has the same loader. Overriding and access depend on that.

@@ -14,7 +14,7 @@ import (
 
 const (
 	// mostCopies is how many classes of one name or digest an image may have, for loaders that each define their own.
-	mostCopies = 8
+	mostCopies = 64
 	// classTenths is how much of an area classes may fill, before their bodies and code.
 	classTenths = 6
 	deepest     = 64 // the bits of meta.Kept.Sharing
@@ -64,14 +64,16 @@ func firstPool(c *meta.Class) *meta.Pool {
 func (b *builder) describe(c *meta.Class) meta.Kept {
 	pool := firstPool(c)
 	if k := c.Kept; k != nil {
-		described := meta.Kept{Digest: k.Digest, Key: k.Key, Sharing: k.Sharing, Origin: k.Origin, Checked: k.Checked || pool.Checked}
+		described := meta.Kept{Digest: k.Digest, Key: k.Key, Sharing: k.Sharing, Origin: k.Origin, Entry: k.Entry, Checked: k.Checked || pool.Checked}
 		if c.Life.Load() == meta.Dormant {
 			described.Age = k.Age + 1
+		} else if k.Origin == meta.FromFile && c.IsLive() && pool.Source != "" { // It was read from its file.
+			_, described.Entry = b.OriginOf(c)
 		}
 		return described
 	}
-	k := meta.Kept{Key: meta.KeyOf(c.Name), Sharing: meta.Sharing(c.Super, uint32(c.Loader)), Origin: b.OriginOf(c), Checked: pool.Checked}
-	if k.Origin != meta.FromJDK {
+	k := meta.Kept{Key: meta.KeyOf(c.Name), Sharing: meta.Sharing(c.Super, uint32(c.Loader)), Checked: pool.Checked}
+	if k.Origin, k.Entry = b.OriginOf(c); k.Origin != meta.FromJDK {
 		k.Digest = load.DigestOf(&pool.File, c.Is(meta.HiddenClass))
 	}
 	if k.Origin == meta.Generated {

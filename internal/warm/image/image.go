@@ -79,8 +79,8 @@ type Request struct {
 	Only int
 	// BeforeCode is called when all but the optimized code is in the image.
 	BeforeCode func()
-	// OriginOf says where the bytes of a class that is in no image are from.
-	OriginOf func(*meta.Class) meta.Origin
+	// OriginOf says where the bytes of a live class are from.
+	OriginOf func(*meta.Class) (meta.Origin, meta.JarEntry)
 }
 
 // oldest is how many images in a row may carry a class that isn't used.
