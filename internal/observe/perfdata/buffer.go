@@ -44,7 +44,8 @@ type buffer struct {
 
 func newBuffer(memory []byte) *buffer {
 	p, size := raw.At[prologue](raw.AddressOfSlice(memory)), int32(raw.SizeOf[prologue]())
-	p.magic, p.littleEndian, p.major, p.used, p.first = [4]byte{0xca, 0xfe, 0xc0, 0xc0}, 1, 2, size, size
+	p.magic, p.littleEndian, p.major, p.minor = [4]byte{0xca, 0xfe, 0xc0, 0xc0}, 1, 2, 0
+	p.used, p.first = size, size
 	return &buffer{p, memory, map[string][]byte{}}
 }
 
