@@ -148,6 +148,7 @@ func (*VM) Share(b []byte) (Value, error) { return result(bridge.Share(b)) }
 // wraps both ctx's and f's.
 func (*VM) Do(ctx context.Context, f func() error) error { return bridge.Do(ctx, f) }
 
-// Shutdown ends Java's main thread, waits for the threads that aren't daemons, and runs the shutdown hooks. Later
-// calls return [ErrShutdown]. Calls that are under way and daemon threads run on until the process ends.
+// Shutdown ends Java's main thread, waits for the threads that aren't daemons, and runs the shutdown hooks. It also
+// saves the classes and code with which the program's next run starts warm. Later calls return [ErrShutdown].
+// Calls that are under way and daemon threads run on until the process ends.
 func (*VM) Shutdown() error { return bridge.Shutdown() }

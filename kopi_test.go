@@ -42,6 +42,9 @@ func runWithVM(m *testing.M) error {
 		return err
 	}
 	defer os.RemoveAll(classes)
+	if err := os.Setenv("KOPI_CACHE", filepath.Join(classes, "cache")); err != nil {
+		return err
+	}
 	javac := exec.Command(filepath.Join(jdk.Home(), "bin", "javac"), "-d", classes, "testdata/Fixture.java")
 	if output, err := javac.CombinedOutput(); err != nil {
 		return fmt.Errorf("javac: %w\n%s", err, output)

@@ -2,14 +2,16 @@
 //
 // A program takes one argument, and works on the JDK in JAVA_HOME:
 //
-//	first    starts a VM, prints Math.max(6, 7), and exits without shutting down
+//	first    starts a VM, prints Math.max(6, 7), and shuts the VM down; the time until that line counts
 //	ints     prints the nanoseconds that a call of Math.addExact(int, int) takes
 //	string   the same for Integer.parseInt of a Go string of six digits
 //
 // The folder caller holds Kopi's. The programs take turns, and the first round, which warms all caches, is not counted.
+// Kopi's warm cache starts empty.
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -17,8 +19,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 )
 
@@ -29,15 +29,30 @@ func main() {
 	if flag.Parse(); flag.NArg() == 0 || *rounds < 1 {
 		log.Fatal("usage: embed [-rounds N] PROGRAM...")
 	}
-	for _, test := range []string{"ints", "string", "first"} {
-		medians, err := measure(test, flag.Args())
+	if err := run(flag.Args()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(programs []string) error {
+	cache, err := os.MkdirTemp("", "kopi-cache")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(cache)
+	if err := os.Setenv("KOPI_CACHE", cache); err != nil {
+		return err
+	}
+	for _, test := range []string{"first", "ints", "string"} {
+		medians, err := measure(test, programs)
 		if err != nil {
-			log.Fatal(err)
+			return err
 		}
-		for i, program := range flag.Args() {
+		for i, program := range programs {
 			fmt.Printf("%-7s %-20s %10v %6.2fx\n", test, filepath.Base(program), time.Duration(medians[i]), medians[i]/medians[0])
 		}
 	}
+	return nil
 }
 
 // measure returns each program's median, in nanoseconds.
@@ -66,16 +81,24 @@ func measure(test string, programs []string) ([]float64, error) {
 func runOnce(program, test string) (float64, error) {
 	command := exec.Command(program, test)
 	command.Stderr = os.Stderr
+	output, err := command.StdoutPipe()
+	if err != nil {
+		return 0, err
+	}
 	start := time.Now()
-	output, err := command.Output()
+	if err := command.Start(); err != nil {
+		return 0, err
+	}
+	var printed float64
+	_, err = fmt.Fscanln(output, &printed)
 	took := time.Since(start)
-	switch printed := strings.TrimSpace(string(output)); {
+	switch err := errors.Join(command.Wait(), err); {
 	case err != nil:
 		return 0, err
 	case test != "first":
-		return strconv.ParseFloat(printed, 64)
-	case printed != "7":
-		return 0, fmt.Errorf("it printed %q, not 7", printed)
+		return printed, nil
+	case printed != 7:
+		return 0, fmt.Errorf("it printed %v, not 7", printed)
 	}
 	return float64(took), nil
 }

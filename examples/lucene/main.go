@@ -76,4 +76,7 @@ func main() {
 		first, _, _ := strings.Cut(must(kopi.As[string](document.Call("get", "text"))), "\n")
 		fmt.Printf("%.2f %v: %s\n", must(kopi.As[float64](hit.Get("score"))), must(document.Call("get", "place")), first)
 	}
+	if err := vm.Shutdown(); err != nil { // which also saves what makes the next run start warm
+		log.Fatal(err)
+	}
 }

@@ -33,6 +33,7 @@ func burst(t *testing.T, n int) {
 }
 
 func TestThreadsAreReusedAndThenEnd(t *testing.T) {
+	t.Setenv("KOPI_CACHE", t.TempDir())
 	j := jdktest.Default(t)
 	o, err := flags.Parse(nil, j.Feature)
 	if err != nil {

@@ -47,6 +47,9 @@ func main() {
 	default:
 		log.Fatal("usage: caller first|ints|string")
 	}
+	if err := vm.Shutdown(); err != nil {
+		log.Fatal(err)
+	}
 }
 
 // repeat prints the nanoseconds that a call takes, once it is warm.
