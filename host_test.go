@@ -2,15 +2,19 @@ package kopi_test
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"os/signal"
+	"regexp"
 	"runtime"
 	"runtime/pprof"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -143,6 +147,26 @@ func TestLifeOfAVM(t *testing.T) {
 	for _, err := range []error{vm.RunMain("Fixture"), errorOf(fixture.Call("add", 1, 2)), vm.Shutdown()} {
 		equal(t, err == kopi.ErrShutdown, true)
 	}
+}
+
+func TestWarmStart(t *testing.T) {
+	if os.Getenv(childVariable) == "" {
+		t.Setenv("KOPI_CACHE", t.TempDir())
+		reused := regexp.MustCompile(`Reused [1-9]\d+ classes`)
+		for run := range 3 {
+			equal(t, reused.MatchString(runChild(t)), run > 0)
+		}
+		return
+	}
+	check(t, start("-Xlog:warm"))
+	for _, test := range []func(*testing.T){TestOverloads, TestInheritedMethodsAndCallers, TestMethodsImplementAnInterface,
+		TestFailuresOfCallbacks, TestReadersAndWritersAsStreams, TestSharedBytes} {
+		test(t)
+	}
+	list := value(t)(class(t, "java.util.ArrayList").New(rand.Perm(5000))) // enough for the caller of the function to be compiled
+	value(t)(list.Call("sort", cmp.Compare[int]))
+	equal(t, slices.IsSorted(as[[]int](t)(list, nil)), true)
+	check(t, vm.Shutdown())
 }
 
 func addHook(t *testing.T, hook func()) {

@@ -69,12 +69,20 @@ func inChild(t *testing.T) bool {
 	if os.Getenv(childVariable) != "" {
 		return true
 	}
+	runChild(t)
+	return false
+}
+
+// runChild runs the test in a new process, and returns what that prints.
+func runChild(t *testing.T) string {
+	t.Helper()
 	child := exec.Command(os.Args[0], "-test.v", "-test.timeout=3m", "-test.run=^"+t.Name()+"$")
 	child.Env = append(os.Environ(), childVariable+"="+classes, "GORACE=atexit_sleep_ms=0")
-	if output, err := child.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()) {
+	output, err := child.CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()) {
 		t.Fatalf("%v\n%s", cmp.Or(err, errors.New("the child ended before its test did")), output)
 	}
-	return false
+	return string(output)
 }
 
 // reporter is a test, or one run of a property.
