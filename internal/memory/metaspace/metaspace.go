@@ -59,17 +59,21 @@ func ImageArea(slot int) raw.Address { return images + raw.Address(slot*ImageSiz
 func Init(limit uint64) error {
 	space.Lock()
 	defer space.Unlock()
-	space.limit = Capacity - reserve
-	if limit != 0 {
-		space.limit = int(min(limit, Capacity-reserve))
+	// Linux puts C's heap at random in the first GiB. Above a large executable, it may leave no range that is wide enough.
+	for size := Capacity; space.start == 0; size -= reserve {
+		start, err := raw.MapNear(size, raw.ReadWrite)
+		if err != nil && size <= Capacity/2 {
+			return err
+		}
+		space.start, space.top, space.end = start, start, start+raw.Address(size)
 	}
-	if space.start != 0 {
-		return nil
+	if space.limit = addresses() - reserve; limit != 0 {
+		space.limit = int(min(limit, uint64(space.limit)))
 	}
-	start, err := raw.MapNear(Capacity, raw.ReadWrite)
-	space.start, space.top, space.end = start, start, start+Capacity
-	return err
+	return nil
 }
+
+func addresses() int { return int(space.end - space.start) }
 
 // Usage returns the bytes that live arenas hold, the bytes ever taken from the system, and the limit.
 func Usage() (used, committed, limit int) {
@@ -81,7 +85,7 @@ func Usage() (used, committed, limit int) {
 // HasAddresses reports whether Metaspace is still far from its Capacity, whatever the limit. Optional metadata asks first.
 func HasAddresses() bool {
 	used, _, _ := Usage()
-	return used < Capacity-2*reserve
+	return used < addresses()-2*reserve
 }
 
 // Room returns ErrFull unless size more bytes fit.
@@ -264,5 +268,5 @@ func String(a *Arena, s string) string {
 // Holds reports whether a T can be read at a pointer that may be wild.
 func Holds[T any](p *T) bool {
 	at, size := raw.AddressOf(p), raw.Address(raw.SizeOf[T]())
-	return at-space.start <= Capacity-size || images != 0 && at-images <= 2*ImageSize-size
+	return at-space.start <= space.end-space.start-size || images != 0 && at-images <= 2*ImageSize-size
 }
