@@ -8,7 +8,7 @@ DIST := build/dist
 SPARK := build/spark
 CONDA = $(shell command -v micromamba || command -v mamba || command -v conda || true)
 
-.PHONY: all jdk demo test test-race test-spark dist bench bench-embed lint clean
+.PHONY: all jdk examples demo test test-page test-race test-spark dist bench bench-embed lint lint-page clean
 
 all:
 	go build -trimpath -o bin/kopi ./cmd/kopi
@@ -16,9 +16,13 @@ all:
 jdk:
 	@scripts/need-jdk
 
+JAVAC := bin/kopi -m jdk.compiler/com.sun.tools.javac.Main -g
+
 # The JDK's compiler runs on Kopi, and then so does its output.
-demo: all jdk
-	bin/kopi -m jdk.compiler/com.sun.tools.javac.Main -d build/examples examples/*.java
+examples: all jdk
+	$(JAVAC) -d build/examples examples/*.java
+
+demo: examples
 	bin/kopi -cp build/examples Mandelbrot
 
 test: jdk
@@ -28,6 +32,17 @@ test: jdk
 # The Go API's tests again, in a host that uses cgo.
 test-race: jdk
 	CGO_ENABLED=1 go test -race .
+
+# The inspector's page, in headless Chromium. Only these two targets need Node.js.
+test-page: examples node_modules/.package-lock.json
+	$(JAVAC) -d build/browser test/browser/*.java
+	CLASSPATH=build/examples:build/browser npm test
+
+lint-page: node_modules/.package-lock.json
+	npm run lint
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
 
 test-spark: $(SPARK)/installed
 	go test ./test -run TestSpark -v -count 1 -timeout 40m -spark '$(abspath $(SPARK))'
@@ -61,4 +76,4 @@ build/tools/%/golangci-lint:
 	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
 
 clean:
-	rm -rf bin build
+	rm -rf bin build node_modules

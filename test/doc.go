@@ -26,6 +26,8 @@
 //
 // TestDist and TestFromGit install Kopi in each way, in temporary folders. TestSpark runs only through make test-spark.
 //
+// TestInspector runs the tour in docs/inside.md. The inspector's page has its tests in browser/, for make test-page.
+//
 // TestGenerated compares each tier with the oracle on the random programs of package generate. A longer search is
 //
 //	go test ./test -run TestGenerated -seed 1000 -programs 10000 -timeout 0

@@ -31,8 +31,8 @@ const (
 type Event struct {
 	At    time.Duration // since the VM started
 	Kind  EventKind
-	Bytes int // of new code
-	Took  time.Duration
+	Bytes int           // of new code
+	Took  time.Duration // 0 if it came from the warm cache
 	Why   string
 	Site  ir.Site // the loop that new code takes over, or the speculation that failed
 }
@@ -41,7 +41,7 @@ type Event struct {
 type Journal struct {
 	Events   []Event
 	Discards int
-	Notes    *ir.Notes // of its last optimized code, or nil
+	Notes    *ir.Notes // of its last optimized code, or nil if it has had none or that came from the warm cache
 }
 
 type journalKey struct{ method *meta.Method }
@@ -74,6 +74,9 @@ func recordCode(c *code.Code, took time.Duration) {
 	}
 	e := Event{Kind: GotBaseline, Bytes: int(c.Size), Took: took}
 	if c.Kind == code.Optimized {
+		if took == 0 {
+			journalOf(c.Body.Method).Notes = nil
+		}
 		if e.Kind = GotOptimized; c.Optimized.OSR != noOSR {
 			e.Site = ir.SiteAt(c.Body.Method, int(c.Optimized.OSR))
 		}
@@ -122,6 +125,27 @@ type Standing struct {
 	Journal
 }
 
+// Explain has a method optimized again if it runs code from the warm cache, which comes without notes.
+func Explain(m *meta.Method) {
+	tiers.Lock()
+	defer tiers.Unlock()
+	p := progressOf(m)
+	if c := p.best(); c != nil && journalOf(m).Notes == nil && code.Of(m.Body.Load()) != nil && !m.Is(meta.Obsolete) {
+		osr := int(c.Optimized.OSR)
+		if kind := min(osr+1, 1); p.queued[kind] == nil && !p.refused[kind] {
+			p.queued[kind] = enqueue(m, osr)
+		}
+	}
+}
+
+// best returns the optimized code for calls, or else the newest for a loop, or nil.
+func (p *progress) best() *code.Code {
+	if p.current == nil && len(p.loops) > 0 {
+		return p.loops[len(p.loops)-1]
+	}
+	return p.current
+}
+
 // Standings calls visit for each method that has compiled bytecode. The caller is a running thread, so that no class is
 // unloaded, and visit must not reach a safepoint.
 func Standings(visit func(Standing)) {
@@ -139,10 +163,8 @@ func Standings(visit func(Standing)) {
 			if j := meta.Attached[*Journal](m.Class.Domain(), journalKey{m}, nil); j != nil {
 				s.Journal = Journal{slices.Clip(j.Events), j.Discards, j.Notes}
 			}
-			if p := meta.Attached[*progress](m.Class.Domain(), progressKey{m}, nil); p != nil && p.current != nil {
-				s.Code = p.current
-			} else if p != nil && len(p.loops) > 0 {
-				s.Code = p.loops[len(p.loops)-1]
+			if p := meta.Attached[*progress](m.Class.Domain(), progressKey{m}, nil); p != nil && p.best() != nil {
+				s.Code = p.best()
 			}
 			visit(s)
 		}

@@ -10,8 +10,8 @@ import (
 )
 
 // OnStep is called before an instruction that the thread watches for, and before the first of a method with a
-// breakpoint. It must be set before any Java runs, if there are breakpoints.
-var OnStep func(t *thread.Thread)
+// breakpoint. Until the inspector sets it, no breakpoint counts.
+var OnStep = func(t *thread.Thread) { t.Watch = 0 }
 
 func canStep() bool { return len(config.Options.Inspector.Breaks) > 0 }
 

@@ -58,11 +58,11 @@ func Fingerprint() string {
 		o.DoEscapeAnalysis, o.EliminateAllocations, o.EliminateLocks, o.DeoptimizeInterval, o.Finalization)
 }
 
-// IsWatched reports whether someone wants to see the optimizing compiler at work, so that kept code is no use.
-func IsWatched() bool {
-	o := config.Options
-	return keepsJournals() || o.PrintGraph != "" || o.PrintInlining
-}
+// IsWatched reports whether someone wants to see the optimizing compiler at work, so that it makes no code to be kept.
+func IsWatched() bool { return keepsJournals() || isPrinted() }
+
+// isPrinted reports whether they want to see all its work, so that kept code is no use. The inspector calls Explain instead.
+func isPrinted() bool { return config.Options.PrintGraph != "" || config.Options.PrintInlining }
 
 // wake gives a method its kept body at its first call, with the sites linked that can be. The lock of tiers must be held.
 func wake(t *thread.Thread, m *meta.Method, k *code.Kept) *meta.Body {
@@ -131,7 +131,7 @@ func (l *linker) followHint() (bool, error) {
 func recall(t *thread.Thread, k *code.Kept, osr int) {
 	m := k.Body.Method
 	p := progressOf(m)
-	if IsWatched() || m.Is(meta.Obsolete) || p.refreshes > 0 || osr == noOSR && p.current != nil || osr != noOSR && p.loopAt(osr) != nil {
+	if isPrinted() || m.Is(meta.Obsolete) || p.refreshes > 0 || osr == noOSR && p.current != nil || osr != noOSR && p.loopAt(osr) != nil {
 		return
 	}
 	for i := range k.Versions {

@@ -33,6 +33,10 @@ var options = []option{
 	{Standard, []string{"-verbose:gc"}, "", 0, "Print each garbage collection.", do(func(p *parser) { p.printGC = true })},
 	{Standard, []string{"-javaagent:"}, "JAR[=OPTIONS]", 0, "Load a java.lang.instrument agent.", (*parser).addAgent},
 	{Standard, []string{"--enable-preview"}, "", 0, "Allow classes that use the JDK's preview features.", do(func(p *parser) { p.EnablePreview = true })},
+	{Standard, []string{"--inspect"}, "", 0, "Serve a page that shows the running program's memory, threads, classes and compiled code, and print its address.", do(func(p *parser) { p.Inspector.On = true })},
+	{Standard, []string{"--inspect="}, "PORT", 0, "The same, on this port of 127.0.0.1.", (*parser).inspectOn},
+	{Standard, []string{"--inspect-break="}, "CLASS.METHOD", 0, "Stop at the start of a method, to step through it in the inspector. Implies --inspect and -Xint, and may be repeated.", (*parser).inspectBreak},
+	{Standard, []string{"--inspect-source="}, "PATH", 0, "Find source files for stepping in these folders and archives, separated by colons.", (*parser).inspectSource},
 	{Standard, []string{"-server"}, "", 0, "Favour peak speed. This is the default.", do(func(p *parser) { p.Client = false })},
 	{Standard, []string{"-client"}, "", 0, "Favour a quick start over peak speed.", do(func(p *parser) { p.Client = true })},
 

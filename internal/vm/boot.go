@@ -20,6 +20,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/native/signal"
 	"github.com/kopi-jvm/kopi/internal/native/system"
 	"github.com/kopi-jvm/kopi/internal/native/threads"
+	"github.com/kopi-jvm/kopi/internal/observe/inspect"
 	"github.com/kopi-jvm/kopi/internal/observe/perfdata"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
@@ -55,6 +56,7 @@ func boot(t *thread.Thread) error {
 		phase("initPhase3"),
 		keepWarm,
 		admitTools,
+		inspect.Start,
 		startAgents,
 		startManagementAgent,
 	} {

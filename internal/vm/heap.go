@@ -11,11 +11,13 @@ import (
 	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/host"
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
+	"github.com/kopi-jvm/kopi/internal/observe/inspect"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
 func makeHeap(o *flags.Options) error {
 	c := heapConfig(o)
+	inspect.Watch(&c)
 	if err := heap.Init(c, roots{}, o.GCStressInterval); err != nil {
 		return err
 	}
