@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,7 +21,8 @@ var sparkPrefix = flag.String("spark", "", "a conda environment with pyspark and
 
 const sparkExecutors = 2
 
-// sparkSettings keep Spark on loopback, and make a failed task fail the job instead of running again.
+// sparkSettings keep Spark on loopback, and make a failed task fail the job instead of running again. The time-outs
+// are long so that a busy machine loses no worker.
 const sparkSettings = `
 spark.driver.host localhost
 spark.driver.bindAddress 127.0.0.1
@@ -28,6 +30,8 @@ spark.ui.enabled false
 spark.master.rest.enabled false
 spark.task.maxFailures 1
 spark.stage.maxConsecutiveAttempts 1
+spark.network.timeout 600s
+spark.worker.timeout 600
 spark.cores.max 2
 spark.scheduler.minRegisteredResourcesRatio 1
 spark.sql.shuffle.partitions 8
@@ -108,14 +112,17 @@ func (s spark) submit(t *testing.T, name, javaHome string) string {
 
 // checkExecutors requires that the job succeeded, that each executor took part, and that Spark replaced none.
 func checkExecutors(t *testing.T, name, folder string, r runner.Result) {
-	const tail = 8000
 	logs := must(filepath.Glob(filepath.Join(folder, "work/*/*/stderr")))(t)
 	for _, path := range logs {
 		if log := string(must(os.ReadFile(path))(t)); r.Err != nil || !strings.Contains(log, "Finished task") {
-			t.Errorf("%s: the job failed, or this executor finished no task:\n%s", name, log[max(0, len(log)-tail):])
+			t.Errorf("%s: the job failed, or this executor finished no task:\n%.8000s", name, withoutInfo(log))
 		}
 	}
 	if r.Err != nil || len(logs) != sparkExecutors {
-		t.Fatalf("%s: exit: %v, with %d executors started:\n%s", name, r.Err, len(logs), r.Stderr[max(0, len(r.Stderr)-tail):])
+		t.Fatalf("%s: exit: %v, with %d executors started:\n%.8000s", name, r.Err, len(logs), withoutInfo(r.Stderr))
 	}
+}
+
+func withoutInfo(log string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(log, "\n"), func(line string) bool { return strings.Contains(line, " INFO ") }), "\n")
 }
