@@ -55,6 +55,8 @@ const (
 	// Short of urgentShare, it has only what the program has earned: MinYoung, 1/earnedPart of the old objects, and a
 	// MiB for each timePerMiB of young collections so far. A short run would gain less from more than its pages cost.
 	urgentShare, earnedPart, timePerMiB = 0.25, 8, 20 * time.Millisecond
+	// Nothing is urgent in the first startTime of young collections, when most of what a program makes is there to stay.
+	startTime = 40 * time.Millisecond
 	// smallHeap is added to the size of the old objects wherever a size is made proportional to it.
 	smallHeap = 8 * raw.MiB
 	// The free part of the old generation, relative to its objects, follows the share of the time that full collections take.
@@ -189,8 +191,11 @@ func (p *Policy) followShare(cost Cost, survived, oldUsed int) {
 	case p.youngShare < goal/8:
 		size -= size / 8
 	}
-	if p.TimeShare == 0 && p.youngShare < urgentShare {
-		earned := p.MinYoung + oldUsed/earnedPart + int(p.spent/timePerMiB)*raw.MiB
+	switch earned := p.MinYoung + oldUsed/earnedPart + int(p.spent/timePerMiB)*raw.MiB; {
+	case p.TimeShare != 0:
+	case p.spent < startTime:
+		size = min(size, earned)
+	case p.youngShare < urgentShare:
 		// What urgency has given goes back only as far as leaves the share well short of urgent.
 		needed := float64(p.young) * min(2*p.youngShare/urgentShare, 1)
 		size = min(size, max(earned, int(needed)))

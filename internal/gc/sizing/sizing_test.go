@@ -105,7 +105,7 @@ func TestYoungEarnsItsGrowth(t *testing.T) {
 		period    time.Duration
 		times     int
 		low, high int // MiB
-	}{{40 * time.Millisecond, 10, 6, 8}, {40 * time.Millisecond, 200, 20, 45}, {5 * time.Millisecond, 10, 50, 400}} {
+	}{{40 * time.Millisecond, 10, 6, 8}, {40 * time.Millisecond, 200, 20, 45}, {5 * time.Millisecond, 5, 5, 6}, {5 * time.Millisecond, 20, 50, 400}} {
 		p := NewPolicy(limits)
 		for range test.times {
 			p.AdaptYoung(Cost{4 * time.Millisecond, test.period}, 0, 0)
