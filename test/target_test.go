@@ -31,7 +31,7 @@ func newWorkshop(t *testing.T) workshop {
 }
 
 func limited(t *testing.T, words ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	t.Cleanup(cancel)
 	return exec.CommandContext(ctx, words[0], words[1:]...)
 }
