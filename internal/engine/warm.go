@@ -55,7 +55,8 @@ func Reused() Reuse {
 func Fingerprint() string {
 	o := config.Options
 	return fmt.Sprint(amd64.CPU, stub.Addresses(), meta.NearTo(meta.Stubs.Unselected), object.Barrier.CardTable, tiers.Options, o.Mode, o.CompileThresholdScaling,
-		o.DoEscapeAnalysis, o.EliminateAllocations, o.EliminateLocks, o.DeoptimizeInterval, o.Finalization)
+		o.DoEscapeAnalysis, o.EliminateAllocations, o.EliminateLocks, o.DeoptimizeInterval, o.Finalization,
+		o.BytecodeVerificationLocal) // With both kinds of run, an image would have two of Object, but one of int[].
 }
 
 // IsWatched reports whether someone wants to see the optimizing compiler at work, so that it makes no code to be kept.
