@@ -46,9 +46,10 @@ func (h *header) fileSize() int64 {
 // settled is the age from which a file's next change is sure to get another time.
 const settled = 20 * time.Millisecond
 
-// stampOf returns a file's stamp, if that stands for what it has held since this run began.
+// stampOf returns a file's stamp, if that stands for what it has held since this run began. A time in whole seconds
+// doesn't: it is from a file system that can't tell two changes apart, or that repeats what a tool has set, as squashfs does.
 func stampOf(s *syscall.Stat_t) meta.Stamp {
-	if config.Start.Sub(time.Unix(s.Ctim.Unix())) < settled {
+	if s.Ctim.Nsec == 0 || config.Start.Sub(time.Unix(s.Ctim.Unix())) < settled {
 		return meta.Stamp{}
 	}
 	return meta.Stamp{Device: s.Dev, Inode: s.Ino, Size: s.Size, Changed: s.Ctim.Nano()}
