@@ -1,13 +1,17 @@
 // Bench compares Kopi's wall time and peak resident memory with those of the JDK's own VM, on the same JDK.
 // Run it from the top of the repository, with make bench. The cases are in the format of package test:
 //
-//	cases/peak    hot code
-//	cases/apps    real programs from Debian
-//	cases/mixed   ordinary programs, written with no compiler in mind
-//	cases/unseen  more of those, which only judge the tuning: they are never profiled, and run only when named
+//	cases/startup  short runs of real programs
+//	cases/peak     hot code
+//	cases/apps     real programs from Debian
+//	cases/mixed    ordinary programs, written with no compiler in mind
+//	cases/unseen   more of those, which only judge the tuning: they are never profiled, and run only when named
 //
 // The two VMs take turns, so a change in the machine's load meets both. The first pair of runs warms the file cache and
 // is not counted. A ratio is Kopi over java, the median over the other pairs. Every run must print the same.
+//
+// Each case has a temporary warm cache of its own. A cold run finds only the boot image there, and its time includes
+// writing the rest. A warm run finds what the runs before it have left.
 package main
 
 import (
@@ -29,8 +33,10 @@ import (
 )
 
 var (
-	groups    = flag.String("groups", "peak,apps,mixed", "the groups to run, with commas between; GROUP/PATTERN takes part of one")
+	groups    = flag.String("groups", "startup,peak,apps,mixed", "the groups to run, with commas between; GROUP/PATTERN takes part of one")
 	pairs     = flag.Int("pairs", 3, "how many pairs of runs to count")
+	starts    = flag.String("starts", "", "cold, warm or cold,warm (default: both for startup and apps, and cold for the rest)")
+	warmUps   = flag.Int("warm-ups", 0, "how many more runs of Kopi come before those of a warm start")
 	limit     = flag.Duration("limit", 5*time.Minute, "the longest that one run may take")
 	home      = flag.String("jdk", "", "the JDK's folder (default: the one that Kopi finds)")
 	binary    = flag.String("kopi", "bin/kopi", "the command to measure")
@@ -67,7 +73,7 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var chosen [][]*runner.Case
+	var tables []table
 	for group := range strings.SplitSeq(*groups, ",") {
 		if !strings.Contains(group, "/") {
 			group += "/*"
@@ -76,13 +82,19 @@ func run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		chosen = append(chosen, cases)
+		chosen, err := startsOf(group, *starts)
+		if err != nil {
+			return err
+		}
+		for _, start := range chosen {
+			tables = append(tables, table{cases, start})
+		}
 	}
 	fmt.Printf("JDK %s. Ratios are Kopi over java, so lower is better. Counted pairs: %d.\n", j.Build(), *pairs)
 	var failures []error
-	for _, cases := range chosen {
+	for _, t := range tables {
 		if ctx.Err() == nil {
-			failures = append(failures, runGroup(ctx, j, kopi, cases))
+			failures = append(failures, t.run(ctx, j, kopi))
 		}
 	}
 	return errors.Join(failures...)
@@ -90,10 +102,16 @@ func run(ctx context.Context) error {
 
 const row = "%-28s %8s %8s %7s %9s %9s %7s\n"
 
-// runGroup prints a table. A case that fails is left out of the mean, and is an error.
-func runGroup(ctx context.Context, j *jdk.JDK, kopi string, cases []*runner.Case) error {
-	fmt.Printf("\n"+row, "case", "java s", "Kopi s", "time", "java MiB", "Kopi MiB", "memory")
-	ready := installed(cases)
+// table is a group of cases, and how Kopi starts them.
+type table struct {
+	cases []*runner.Case
+	start string
+}
+
+// run prints the table. A case that fails is left out of the mean, and is an error.
+func (t table) run(ctx context.Context, j *jdk.JDK, kopi string) error {
+	fmt.Printf("\n"+row, "case, "+t.start, "java s", "Kopi s", "time", "java MiB", "Kopi MiB", "memory")
+	ready := installed(t.cases)
 	s, err := runner.NewSuite(ctx, j, ready)
 	if err != nil {
 		return err
@@ -101,14 +119,14 @@ func runGroup(ctx context.Context, j *jdk.JDK, kopi string, cases []*runner.Case
 	s.Limit = *limit
 	var times, memories []float64
 	var failures []error
-	leftOut := len(cases) - len(s.Cases)
+	leftOut := len(t.cases) - len(s.Cases)
 	for _, c := range s.Cases {
 		for _, flags := range c.Runs() {
 			name := c.Name
 			if len(c.Runs()) > 1 {
 				name = strings.Join(append([]string{name}, flags...), " ")
 			}
-			seconds, memory, err := measure(*pairs, func(vm []string) runner.Result { return s.Execute(ctx, c, vm) },
+			seconds, memory, err := measureCase(ctx, s, c, t.start,
 				slices.Concat([]string{s.Tool("java")}, flags, strings.Fields(*javaFlags)),
 				slices.Concat([]string{kopi}, flags, strings.Fields(*kopiFlags)))
 			if ctx.Err() != nil {
@@ -119,7 +137,7 @@ func runGroup(ctx context.Context, j *jdk.JDK, kopi string, cases []*runner.Case
 				failures, leftOut = append(failures, fmt.Errorf("%s: %w", name, err)), leftOut+1
 				continue
 			}
-			fmt.Printf("%-28s %8.2f %8.2f %6.2fx %9.0f %9.0f %6.2fx\n", name, median(seconds.java), median(seconds.kopi), seconds.ratio(),
+			fmt.Printf("%-28s %8.3f %8.3f %6.2fx %9.0f %9.0f %6.2fx\n", name, median(seconds.java), median(seconds.kopi), seconds.ratio(),
 				median(memory.java), median(memory.kopi), memory.ratio())
 			times, memories = append(times, seconds.ratio()), append(memories, memory.ratio())
 		}

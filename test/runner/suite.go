@@ -23,6 +23,14 @@ type Suite struct {
 	Limit time.Duration // ends a run that hangs
 	cache string
 	built map[*Case]string
+	env   []string
+}
+
+// WithKopiCache returns a suite whose runs have a folder as Kopi's warm cache.
+func (s *Suite) WithKopiCache(folder string) *Suite {
+	other := *s
+	other.env = []string{"KOPI_CACHE=" + folder}
+	return &other
 }
 
 // NewSuite compiles or prepares the cases that are not in the cache.
@@ -139,6 +147,7 @@ func (s *Suite) run(ctx context.Context, inputs, built, folder string, words []s
 	})
 	cmd.Env = append(cmd.Env, "JAVA_HOME="+s.JDK.Home, "JDK="+s.JDK.Home, "JDK_VERSION="+strconv.Itoa(s.JDK.Feature),
 		"INPUTS="+inputs, "BUILT="+built, "JARS=/usr/share/java", "LC_ALL=C.UTF-8", "TZ=UTC")
+	cmd.Env = append(cmd.Env, s.env...)
 	// A script's VMs end with it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
