@@ -7,6 +7,7 @@
 //	run: FLAGS      one run with these VM options; repeat the line for more runs
 //	jdk: 21 25      only these feature versions
 //	javac: FLAGS    more options for the compiler
+//	cold: REASON    no run leaves anything in the warm cache for the next
 //
 // A script defines the bash function run, which starts in an empty folder and runs the VM as "${JAVA[@]}". It may
 // define prepare, which runs once, in $BUILT. Both see $JDK, $JDK_VERSION and $INPUTS, the folder with the script's name.
@@ -22,13 +23,16 @@
 //
 //	go test ./test -run TestCases -short -cases 'programs/*.sh'
 //
-// With -short, only the default mode runs.
+// With -short, only the default mode runs. That mode gives each case a new warm cache, and on the newest JDK runs it a
+// second time from that cache, as the subtest warm. The flag -warm N asks for N such runs on each JDK.
+//
+// TestWarm checks each promise of the warm cache, with the programs in testdata/warm. No test uses the user's own cache.
 //
 // TestDist and TestFromGit install Kopi in each way, in temporary folders. TestSpark runs only through make test-spark.
 //
 // TestInspector runs the tour in docs/inside.md. The inspector's page has its tests in browser/, for make test-page.
 //
-// TestGenerated compares each tier with the oracle on the random programs of package generate. A longer search is
+// TestGenerated compares each tier, cold and warm, with the oracle on the random programs of package generate. A longer search is
 //
 //	go test ./test -run TestGenerated -seed 1000 -programs 10000 -timeout 0
 package test

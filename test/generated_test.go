@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -45,22 +46,23 @@ func TestGenerated(t *testing.T) {
 			t.Parallel()
 			b := s.newBatch(t, first, min(first+batchSize, end))
 			for _, m := range tierModes {
-				t.Run(m.name, func(t *testing.T) { b.compare(t, kopi, m) })
+				t.Run(m.name, func(t *testing.T) { b.compare(t, m.command(kopi)) })
 			}
+			t.Run("warm", func(t *testing.T) { b.compareWarm(t, kopi) })
 		})
 	}
 }
 
 // batch is some generated programs, compiled, and what they print on the JDK's own VM.
 type batch struct {
-	*suite
+	*runner.Suite
 	folder string
 	names  []string
 	want   string
 }
 
 func (s *suite) newBatch(t *testing.T, first, end uint64) *batch {
-	b := &batch{suite: s}
+	b := &batch{Suite: s.WithKopiCache(privateFolder(t))}
 	files, sources := []string{"Support.java"}, []string{generate.Support}
 	for seed := first; seed < end; seed++ {
 		b.names = append(b.names, generate.Name(seed))
@@ -85,11 +87,31 @@ func (b *batch) runIn(t *testing.T, folder string, command, arguments []string) 
 	return b.Command(t.Context(), folder, slices.Concat(command, arguments)...)
 }
 
+// compareWarm runs the programs cold, then on the optimized code of that run, and then in another order, in which the
+// classes that they share have other states and profiles.
+func (b batch) compareWarm(t *testing.T, kopi string) {
+	const mostRuns = 10
+	b.Suite, b.names = b.WithKopiCache(privateFolder(t)), slices.Clone(b.names)
+	log := filepath.Join(t.TempDir(), "log")
+	reusesCode := func() bool {
+		b.compare(t, []string{kopi, "-XX:CompileThresholdScaling=0.1", "-Xbatch", "-Xlog:warm:file=" + log})
+		return !t.Failed() && regexp.MustCompile(`and [1-9]\d+ of optimized code`).Match(must(os.ReadFile(log))(t))
+	}
+	for run := 1; !reusesCode() || run <= *warmRuns; run++ {
+		if t.Failed() || run > mostRuns+*warmRuns {
+			t.Fatal("stopped at run", run)
+		}
+	}
+	if slices.Reverse(b.names); !reusesCode() {
+		t.Error("no run on kept code in the reverse order")
+	}
+}
+
 // compare reports the first method that differs in each program. After a crash or a hang, it reports that and stops.
-func (b *batch) compare(t *testing.T, kopi string, m mode) {
-	command := slices.Concat([]string{kopi}, m.flags, []string{"-cp", b.folder, "Support"})
+func (b *batch) compare(t *testing.T, vm []string) {
+	command := append(vm, "-cp", b.folder, "Support")
 	r := b.runIn(t, t.TempDir(), command, b.names)
-	if r.Stdout == b.want && r.Err == nil {
+	if slices.Equal(slices.Sorted(strings.Lines(r.Stdout)), slices.Sorted(strings.Lines(b.want))) && r.Err == nil {
 		return
 	}
 	t.Errorf("exit: %v\nstandard error:\n%.4000s", r.Err, r.Stderr)

@@ -1,4 +1,5 @@
 # A fault in a JNI library ends the VM with a report that names the signal, the C function and the Java frames.
+# cold: a VM that crashes saves nothing
 prepare() {
     "$JDK/bin/javac" -d . "$INPUTS/Crash.java"
     gcc -shared -fPIC -pthread -I"$JDK/include" -I"$JDK/include/linux" -o libcrash.so "$INPUTS/crash.c"

@@ -1,4 +1,5 @@
 # Kopi needs neither bin/ nor lib/server/ of a JDK. The JDK's own VM, as the oracle, gets the whole JDK.
+# cold: each run has a JDK of its own
 run() {
     if [[ ! ${JAVA[0]} -ef $JDK/bin/java ]]; then
         # Libraries are copied, so that none finds HotSpot beside itself. Conda's look for zlib three folders up.
