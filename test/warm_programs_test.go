@@ -133,6 +133,29 @@ func testInitializers(t *testing.T, c cache) {
 	}
 }
 
+// Access, overriding and loading constraints depend on more than bytes.
+func testTopology(t *testing.T, c cache) {
+	before := c.heat(t, "Uses$Packaged::applyAsInt Uses$Nested::applyAsInt Uses$Constrained::applyAsInt Uses$Overriding::applyAsInt Uses$Concealed::applyAsInt", "Topology")
+	for _, option := range []string{"-Dparent=Uses$Library", "-Dparent=Uses$Library,Uses$Token", "-Dparent=Uses,Uses$Closed", "-Ddata=9", "-Dalone=true", "-Drounds=3"} {
+		t.Run(option, func(t *testing.T) {
+			warm, cold := c.clone(t), c.newCache(t)
+			after := warm.follows(t, before, option, "Topology").printed
+			cold.run(t, option, "Topology").prints(t, after)
+			cold.until(t, after, reuses(""), option, "Topology")
+			cold.run(t, "Topology").logs(t, mappedOwn).prints(t, before)
+		})
+	}
+}
+
+func testModules(t *testing.T, c cache) {
+	before := c.heat(t, "Intruder::step", "--add-exports=java.base/sun.security.util=ALL-UNNAMED", "Intruder")
+	wantText(t, c.follows(t, before, "Intruder").printed, "IllegalAccessError")
+}
+
+func testSlowInitializer(t *testing.T, c cache) {
+	c.follows(t, c.heat(t, "Racer::step", "Racer"), "-Dslow=true", "Racer")
+}
+
 func testSurroundings(t *testing.T, c cache) {
 	first := []string{"-Dword=one", "-Duser.language=en", "-XX:ActiveProcessorCount=2", "Surroundings"}
 	c = c.with("WORD=two", "TZ=Europe/Oslo")

@@ -18,7 +18,7 @@ import (
 // Each test first sees in the logs that the cache is in use, and then that the program does as on the JDK's own VM.
 func TestWarm(t *testing.T) {
 	w := workshop{buildKopi(t), t.TempDir(), jdktest.Default(t)}
-	w.tool(t, "javac", append([]string{"-source", "17", "-target", "17", "-d", w.classes}, must(filepath.Glob("testdata/warm/*.java"))(t)...)...)
+	w.tool(t, "javac", append([]string{"-source", "17", "-target", "17", "--add-exports=java.base/sun.security.util=ALL-UNNAMED", "-d", w.classes}, must(filepath.Glob("testdata/warm/*.java"))(t)...)...)
 	server := w.newCache(t).serve(t, "-Dserve", "Work") // It waits for its first save meanwhile.
 	t.Run("all", func(t *testing.T) {
 		for _, test := range []struct {
@@ -26,6 +26,7 @@ func TestWarm(t *testing.T) {
 			run  func(*testing.T, cache)
 		}{
 			{"ChangedClasses", testChangedClasses}, {"VersionedJar", testVersionedJar}, {"Initializers", testInitializers}, {"Surroundings", testSurroundings},
+			{"Topology", testTopology}, {"Modules", testModules}, {"SlowInitializer", testSlowInitializer},
 			{"Constants", testConstants}, {"Secrets", testSecrets}, {"Agents", testAgents}, {"Options", testOptions},
 			{"OtherBuild", testOtherBuild}, {"OtherJDK", testOtherJDK}, {"Counts", testCounts}, {"Workload", testWorkload},
 			{"Place", testPlace}, {"Privacy", testPrivacy}, {"Damage", testDamage}, {"NoRoom", testNoRoom}, {"ReadOnly", testReadOnly},
