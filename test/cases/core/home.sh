@@ -1,4 +1,5 @@
 # A JDK's commands, in a folder that "kopi home" made. The JDK's own VM, as the oracle, gets the JDK itself.
+# cold: each run makes a home of its own
 prepare() { "$JDK/bin/javac" -d classes "$INPUTS"/*.java; }
 
 run() {
