@@ -88,10 +88,14 @@ func (b *batch) runIn(t *testing.T, folder string, command, arguments []string) 
 }
 
 // compareWarm runs the programs cold, then on the optimized code of that run, and then in another order, in which the
-// classes that they share have other states and profiles.
+// classes that they share have other states and profiles. Without the flag -warm, it takes only the first few.
 func (b batch) compareWarm(t *testing.T, kopi string) {
-	const mostRuns = 10
+	const mostRuns, sample = 10, 12
 	b.Suite, b.names = b.WithKopiCache(privateFolder(t)), slices.Clone(b.names)
+	if *warmRuns == 0 && len(b.names) > sample {
+		b.want, _, _ = strings.Cut(b.want, b.names[sample]+".")
+		b.names = b.names[:sample]
+	}
 	log := filepath.Join(t.TempDir(), "log")
 	reusesCode := func() bool {
 		b.compare(t, []string{kopi, "-XX:CompileThresholdScaling=0.1", "-Xbatch", "-Xlog:warm:file=" + log})
