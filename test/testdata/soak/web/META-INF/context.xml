@@ -1,0 +1,1 @@
+<Context><JarScanner scanClassPath="false"/></Context>

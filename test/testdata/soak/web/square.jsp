@@ -1,0 +1,1 @@
+<%@ page session="false" %>${pageContext.request.contextPath} ${param.n * param.n}
