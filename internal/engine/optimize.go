@@ -181,8 +181,8 @@ func nextRequest() *request {
 
 func runCompiler() {
 	t, err := thread.New(0)
-	if err != nil {
-		thread.Fatal(nil, err)
+	for ; err != nil; t, err = thread.New(0) { // C code has used up the addresses. Baseline code serves meanwhile.
+		time.Sleep(time.Second)
 	}
 	var r *request
 	defer func() {

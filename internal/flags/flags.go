@@ -83,7 +83,7 @@ type Options struct {
 	CPUProfile, AllocationProfile string // files
 
 	HeapDumpOnOutOfMemoryError, UsePerfData, PerfDisableSharedMem bool
-	HeapDumpPath                                                  string
+	HeapDumpPath, ErrorFile                                       string
 	HeapDumpGzipLevel                                             int
 
 	UseSharedSpaces, WarmStart bool

@@ -100,6 +100,7 @@ var settings = []setting{
 	{Debugging, "PrintGraph", 0, 0, "Print the graph after each pass, for the methods that match this pattern.", func(o *Options) any { return &o.PrintGraph }},
 	{Debugging, "VerifyGraph", 0, 0, "Check the graph after each pass, and crash at any fault in the optimizing compiler.", func(o *Options) any { return &o.VerifyGraph }},
 	{Debugging, "DeoptimizeInterval", 0, maxInt, "Deoptimize at every Nth check in optimized code.", func(o *Options) any { return &o.DeoptimizeInterval }},
+	{Debugging, "ErrorFile", 0, 0, "The file for a crash report, instead of kopi_err_pidPID.log. %p stands for the process.", func(o *Options) any { return &o.ErrorFile }},
 	{Debugging, "DumpPerfMapAtExit", 0, 0, "Name the machine code for Linux's perf, at exit.", func(o *Options) any { return &o.DumpPerfMapAtExit }},
 	{Debugging, "PrintCode", 0, 0, "Print the machine code of the methods that match this pattern.", func(o *Options) any { return &o.PrintCode }},
 	{Debugging, "TraceBytecodes", 0, 0, "Print each bytecode as it is interpreted.", func(o *Options) any { return &o.TraceBytecodes }},

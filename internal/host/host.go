@@ -8,6 +8,8 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -53,4 +55,12 @@ func physicalMemory() uint64 {
 		return math.MaxUint32 // only a sandbox's filter refuses the call; 4 GiB gives a modest heap
 	}
 	return info.Totalram * uint64(info.Unit)
+}
+
+// MappedBytes returns the size of the process's mappings, or 0 if that is unknown.
+func MappedBytes() uint64 {
+	text, _ := os.ReadFile("/proc/self/statm")
+	first, _, _ := strings.Cut(string(text), " ")
+	pages, _ := strconv.ParseUint(first, 10, 64)
+	return pages * uint64(os.Getpagesize())
 }

@@ -14,19 +14,23 @@ const (
 	ptGNUStack = 0x6474e551
 	ptGNURelro = 0x6474e552
 
-	dtPLTRelSize = 2
-	dtHash       = 4
-	dtStrtab     = 5
-	dtSymtab     = 6
-	dtRela       = 7
-	dtRelaSize   = 8
-	dtStrSize    = 10
-	dtSymEnt     = 11
-	dtSoname     = 14
-	dtJumpRel    = 23
-	dtVersym     = 0x6ffffff0
-	dtVerdef     = 0x6ffffffc
-	dtVerdefNum  = 0x6ffffffd
+	dtNeeded        = 1
+	dtPLTRelSize    = 2
+	dtHash          = 4
+	dtStrtab        = 5
+	dtSymtab        = 6
+	dtRela          = 7
+	dtRelaSize      = 8
+	dtStrSize       = 10
+	dtSymEnt        = 11
+	dtFini          = 13
+	dtSoname        = 14
+	dtJumpRel       = 23
+	dtFiniArray     = 26
+	dtFiniArraySize = 28
+	dtVersym        = 0x6ffffff0
+	dtVerdef        = 0x6ffffffc
+	dtVerdefNum     = 0x6ffffffd
 
 	globalFunction  = 0x12
 	absoluteSection = 0xfff1

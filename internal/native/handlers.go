@@ -1,6 +1,7 @@
 package native
 
 import (
+	"iter"
 	"strings"
 	"structs"
 	"sync"
@@ -43,8 +44,35 @@ func SetHandler(t *thread.Thread, s syscall.Signal, handler raw.Address) {
 
 // linkMap is the start of C's struct link_map.
 type linkMap struct {
-	_                   structs.HostLayout
-	base, name, dynamic raw.Address
+	_                         structs.HostLayout
+	base, name, dynamic, next raw.Address
+}
+
+// entries yields the library's dynamic section.
+func (link *linkMap) entries() iter.Seq[*elfDynamic] {
+	return func(yield func(*elfDynamic) bool) {
+		for at := link.dynamic; raw.At[elfDynamic](at).tag != 0 && yield(raw.At[elfDynamic](at)); {
+			at += raw.Address(raw.SizeOf[elfDynamic]())
+		}
+	}
+}
+
+// tags returns the value of each of the first tags, or 0.
+func (link *linkMap) tags() (tags [dtFiniArraySize + 1]uint64) {
+	for entry := range link.entries() {
+		if entry.tag < uint64(len(tags)) {
+			tags[entry.tag] = entry.value
+		}
+	}
+	return tags
+}
+
+// address returns what an entry points to. The dynamic linker relocates only some entries, and only if it can write them.
+func (link *linkMap) address(value uint64) raw.Address {
+	if a := raw.Address(value); a >= link.base {
+		return a
+	}
+	return link.base + raw.Address(value)
 }
 
 // symbolInfo is C's Dl_info.
@@ -86,19 +114,8 @@ func guardHandlers(t *thread.Thread, library raw.Address, sweep bool) error {
 
 // redirect rebinds a loaded library's imports of sigaction and signal.
 func redirect(link *linkMap, header raw.Address) {
-	var tags [dtJumpRel + 1]uint64
-	for at := link.dynamic; raw.At[elfDynamic](at).tag != 0; at += raw.Address(raw.SizeOf[elfDynamic]()) {
-		if entry := raw.At[elfDynamic](at); entry.tag < uint64(len(tags)) {
-			tags[entry.tag] = entry.value
-		}
-	}
-	table := func(tag int) raw.Address { // The dynamic linker relocates the entries only if it can write them.
-		a := raw.Address(tags[tag])
-		if a < link.base {
-			a += link.base
-		}
-		return a
-	}
+	tags := link.tags()
+	table := func(tag int) raw.Address { return link.address(tags[tag]) }
 	const globalData, jumpSlot = 6, 7
 	symbols, names := table(dtSymtab), raw.Bytes(table(dtStrtab), int(tags[dtStrSize]))
 	for _, list := range [...]struct{ tag, size int }{{dtJumpRel, dtPLTRelSize}, {dtRela, dtRelaSize}} {

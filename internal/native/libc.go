@@ -91,5 +91,23 @@ func Exit(status int) {
 	if t := thread.Current(); t != nil {
 		t.CallC(exit, uint64(status)) // a destructor may use JNI
 	}
-	purego.SyscallN(uintptr(exit), uintptr(status))
+	callC(exit, raw.Address(status))
+}
+
+// ShareMallocArenas stops glibc from reserving 64 MiB for each of the first threads, if addresses are limited.
+func ShareMallocArenas() {
+	const mostArenas = ^raw.Address(7) // M_ARENA_MAX is -8
+	if _, isLimited := raw.AddressLimit(); isLimited && InsteadOfExit == nil {
+		callC(thread.Libc("mallopt"), mostArenas, 1)
+	}
+}
+
+// callC calls a function from any goroutine, on the system's stack.
+func callC(function raw.Address, args ...raw.Address) raw.Address {
+	words := make([]uintptr, len(args))
+	for i, a := range args {
+		words[i] = uintptr(a)
+	}
+	result, _, _ := purego.SyscallN(uintptr(function), words...)
+	return raw.Address(result)
 }

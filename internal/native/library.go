@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -133,6 +134,9 @@ func dlsym(t *thread.Thread, library raw.Address, symbol string) (raw.Address, e
 
 // Load loads a library, without calling its JNI_OnLoad, and returns its handle.
 func Load(t *thread.Thread, path string) (raw.Address, error) {
+	if !strings.HasPrefix(path, config.JDK.Home+"/lib/") { // The JDK's own have none that matter, which saves most runs the search.
+		arrangeDestructors(t)
+	}
 	library, err := dlopen(t, path, bindLazily)
 	if err != nil {
 		return 0, throw.UnsatisfiedLink.Newf("%s: %v", path, err)

@@ -7,5 +7,8 @@ var faultStackPC uintptr
 
 // FaultStack returns a C function for signal handlers. It takes the stack pointer of the interrupted code, and returns
 // one from which a service can be called, even after a stack overflow. It returns 0 if the thread was in Go, or is
-// not a Java thread. The interrupted code can't be resumed.
+// a Go program's. The interrupted code can't be resumed.
 func FaultStack() raw.Address { return raw.Address(faultStackPC) }
+
+// OwnsForeignFaults makes FaultStack serve the threads that C made and never attached.
+var OwnsForeignFaults bool

@@ -13,7 +13,7 @@ TEXT faultStack<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  0(SP), DI
 	LEAQ  8(SP), SP
 	TESTQ AX, AX
-	JZ    done
+	JZ    unknown
 	MOVQ  AX, DX
 
 	// A thread that C made stays on its own stack, below the red zone.
@@ -30,6 +30,16 @@ TEXT faultStack<>(SB), NOSPLIT|NOFRAME, $0
 	SUBQ $(const_reserveBytes/2), AX
 
 done:
+	RET
+
+	// A thread that Java doesn't know is C's if it has no goroutine.
+unknown:
+	CMPB ·OwnsForeignFaults(SB), $0
+	JEQ  done
+	MOVQ (TLS), DX
+	TESTQ DX, DX
+	JNZ  done
+	LEAQ -128(DI), AX
 	RET
 
 DATA ·faultStackPC(SB)/8, $faultStack<>(SB)

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"github.com/kopi-jvm/kopi/internal/class/load"
@@ -11,6 +12,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/host"
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/observe/inspect"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
@@ -57,7 +59,7 @@ func collectorOf(o *flags.Options) *gc.Collector {
 
 func heapConfig(o *flags.Options) gc.Config {
 	c := gc.Config{
-		Collector: collectorOf(o), Memory: host.Memory(o), Processors: host.Processors(o),
+		Collector: collectorOf(o), Memory: min(host.Memory(o), addressRoom()), Processors: host.Processors(o),
 		InitialHeapSize: o.InitialHeapSize, MaxHeapSize: o.MaxHeapSize,
 		NewSize: o.NewSize, MaxNewSize: o.MaxNewSize,
 		SurvivorRatio: o.SurvivorRatio, NewRatio: o.NewRatio,
@@ -86,6 +88,16 @@ func heapConfig(o *flags.Options) gc.Config {
 		c.InitialRAMPercentage = o.InitialRAMPercentage
 	}
 	return c
+}
+
+// addressRoom returns how much ulimit -v leaves once Metaspace is reserved, so that the default heap fits.
+func addressRoom() uint64 {
+	const stillToReserve, least = raw.GiB, 64 * raw.MiB
+	limit, isLimited := raw.AddressLimit()
+	if !isLimited {
+		return math.MaxUint64
+	}
+	return max(limit-min(limit, host.MappedBytes()+stillToReserve), least)
 }
 
 // lastTrim is guarded by the pause.

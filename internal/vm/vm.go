@@ -16,6 +16,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/exception"
 	"github.com/kopi-jvm/kopi/internal/flags"
+	"github.com/kopi-jvm/kopi/internal/gc/gang"
 	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/invoke"
 	"github.com/kopi-jvm/kopi/internal/jdk"
@@ -75,6 +76,8 @@ func initializationError(reason string) error {
 func assemble(o *flags.Options) (*thread.Thread, error) {
 	defer threads.Guard(nil)
 	thread.Hooks.Fatal, thread.Hooks.Raise = crash, exception.Raise
+	gang.Crash = func(cause any) { thread.Fatal(nil, cause) }
+	native.ShareMallocArenas()
 	if o.GCStressInterval != 0 {
 		thread.Hooks.Stress = heap.Stress
 	}

@@ -1,6 +1,10 @@
 package stub
 
 import (
+	"fmt"
+	"io"
+	"strings"
+
 	"golang.org/x/sys/unix"
 
 	. "github.com/kopi-jvm/kopi/internal/engine/asm"
@@ -10,7 +14,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
-// CatchNativeFaults makes a Java thread whose C code faults or aborts continue in report, a C function of the signal,
+// CatchNativeFaults makes a thread whose C code faults or aborts continue in report, a C function of the signal,
 // the instruction's address and the bad address that must not return. Any other signal goes to the present handler.
 func CatchNativeFaults(report raw.Address) error {
 	for _, signal := range [...]unix.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGABRT} {
@@ -51,6 +55,9 @@ func (g *generator) onNativeFault(report raw.Address, next uintptr) {
 	g.Test(W64, Result, Result)
 	g.Branch(Equal, other)
 
+	g.Push(Result)
+	g.recordFault(context)
+	g.Pop(Result)
 	g.Op(And, W64, Result, Imm(-StackAlignment))
 	g.Op(Sub, W64, Result, Imm(8)) // as after a call
 	g.Move(W64, Mem(context, SavedRegister(SP)), Result)
@@ -70,4 +77,32 @@ func (g *generator) compareFaultPC(context Operand) {
 	g.Move(W64, Result, Mem(context, SavedPC))
 	g.Lea(Scratch, Mem(Result, -int(start)))
 	g.Compare(W64, Scratch, Imm(end-start))
+}
+
+// FaultRegisters holds the general registers and the instruction pointer, in the order of a ucontext_t.
+type FaultRegisters [17]raw.Address
+
+var lastFault FaultRegisters
+
+// LastFault returns the registers at the newest fault that was not a null reference. They are zero if there was none.
+func LastFault() FaultRegisters { return lastFault }
+
+// SP returns the stack pointer.
+func (r *FaultRegisters) SP() raw.Address { return r[(SavedRegister(SP)-SavedRegister(R8))/8] }
+
+// Print writes the registers, four to a line.
+func (r *FaultRegisters) Print(w io.Writer) {
+	for i, name := range strings.Fields("r8 r9 r10 r11 r12 r13 r14 r15 rdi rsi rbp rbx rdx rax rcx rsp rip") {
+		if fmt.Fprintf(w, "\t%-3s %016x", name, r[i]); i%4 == 3 || i == len(r)-1 {
+			fmt.Fprintln(w)
+		}
+	}
+}
+
+// recordFault sets LastFault in a signal handler. It changes Result and Scratch.
+func (g *generator) recordFault(context Operand) {
+	g.Move64(Scratch, uint64(raw.AddressOf(&lastFault)))
+	for i := range lastFault {
+		g.Copy(Mem(Scratch, 8*i), Mem(context, SavedRegister(R8)+8*i))
+	}
 }

@@ -176,9 +176,16 @@ func catchFaults() error {
 
 func (g *generator) onFault(target raw.Address, next uintptr) {
 	const info, context = Arg1, Arg2
-	foreign := g.NewLabel()
+	foreign, thrown := g.NewLabel(), g.NewLabel()
 	g.compareFaultPC(context)
 	g.Branch(AboveOrEqual, foreign)
+	if target != ThrowFault.Address() {
+		g.Compare(W64, Mem(info, FaultAddress), Imm(nullRange))
+		g.Branch(Below, thrown)
+		g.recordFault(context)
+		g.compareFaultPC(context)
+	}
+	g.Bind(thrown)
 	g.Increment(W64, Result)
 	g.Move(W64, Mem(context, SavedRegister(Scratch)), Result)
 	g.faultInOptimizedCode()

@@ -5,6 +5,7 @@
 package gang
 
 import (
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -16,6 +17,22 @@ var headStart = 500 * time.Microsecond
 
 // SetHeadStart changes how long work goes on before each helper joins, so that small heaps can exercise the helpers.
 func SetHeadStart(d time.Duration) { headStart = d }
+
+// Crash reports a panic or a fault on one of the collector's own threads, and does not return.
+var Crash = func(cause any) { panic(cause) }
+
+// Go runs work on a thread of the collector's own.
+func Go(work func()) {
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				Crash(cause)
+			}
+		}()
+		debug.SetPanicOnFault(true)
+		work()
+	}()
+}
 
 // spinTime is how long an idle worker looks for work before it sleeps.
 const spinTime = 50 * time.Microsecond
@@ -85,7 +102,7 @@ func (t *team[W]) work(w W) {
 			}
 		} else if helper := t.next(); helper != 0 {
 			t.give(stack)
-			go t.help(t.workers[helper])
+			Go(func() { t.help(t.workers[helper]) })
 		}
 	}
 	t.thieves.Add(1)
@@ -128,7 +145,7 @@ func Each(workers, count int, do func(int)) {
 	work = func() {
 		for i := int(claimed.Add(1)); i <= count; i = int(claimed.Add(1)) {
 			if i < count && r.next() != 0 {
-				go work()
+				Go(work)
 			}
 			do(i - 1)
 			done.Done()

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/kopi-jvm/kopi/internal/gc/gang"
 	"github.com/kopi-jvm/kopi/internal/gc/sizing"
 	"github.com/kopi-jvm/kopi/internal/gc/space"
 	"github.com/kopi-jvm/kopi/internal/gc/trace"
@@ -121,10 +122,11 @@ func (c *cycles) collect(name string, initial bool, r request, o trace.Order, th
 	})
 	if initial {
 		c.current.id = c.NextID()
-		go func(y *cycle) {
-			defer close(y.done)
+		y := c.current
+		gang.Go(func() {
 			c.reclaimer.run(y)
-		}(c.current)
+			close(y.done)
+		})
 	}
 }
 

@@ -18,6 +18,9 @@ var libc = sync.OnceValue(func() (f struct{ malloc, realloc, free raw.Address })
 
 func allocateMemory(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	size := a.Skip(1).Word()
+	if !raw.HasRoom(size) {
+		return thread.Long(0), nil // The library throws.
+	}
 	start := t.CallC(libc().malloc, size)
 	if size >= raw.LargeBlock {
 		newest.Store(&block{raw.Address(start), int(size)})
@@ -27,7 +30,11 @@ func allocateMemory(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 
 func reallocateMemory(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	newest.Store(nil)
-	return thread.Long(t.CallC(libc().realloc, a.Skip(1).Word(), a.Word())), nil
+	old, size := a.Skip(1).Word(), a.Word()
+	if !raw.HasRoom(size) {
+		return thread.Long(0), nil
+	}
+	return thread.Long(t.CallC(libc().realloc, old, size)), nil
 }
 
 func freeMemory(t *thread.Thread, a *thread.Args) (thread.Value, error) {

@@ -2,12 +2,27 @@ public class Crash {
     static native void write(long address);
     static native int divide(int a, int b);
     static native void attached();
+    static native void unattached();
+    static native void abort();
+    static native void overflow();
+    static native void badField();
 
-    public static void main(String[] args) {
+    static void poke() throws Exception {
+        var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        ((sun.misc.Unsafe) field.get(null)).putInt(0x123456789000L, 1);
+    }
+
+    public static void main(String[] args) throws Exception {
         System.loadLibrary("crash");
         switch (args[0]) {
             case "write" -> write(8);
             case "divide" -> divide(1, 0);
+            case "unattached" -> unattached();
+            case "abort" -> abort();
+            case "overflow" -> overflow();
+            case "badField" -> badField();
+            case "poke" -> poke();
             default -> attached();
         }
     }

@@ -1,5 +1,6 @@
 #include <jni.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 JNIEXPORT void JNICALL Java_Crash_write(JNIEnv *env, jclass c, jlong address) { *(volatile int *) address = 1; }
 
@@ -20,3 +21,24 @@ JNIEXPORT void JNICALL Java_Crash_attached(JNIEnv *env, jclass c) {
     pthread_create(&thread, NULL, on_own_thread, vm);
     pthread_join(thread, NULL);
 }
+
+JNIEXPORT void *on_unknown_thread(void *argument) {
+    *(volatile int *) 8 = 1;
+    return NULL;
+}
+
+JNIEXPORT void JNICALL Java_Crash_unattached(JNIEnv *env, jclass c) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, on_unknown_thread, NULL);
+    pthread_join(thread, NULL);
+}
+
+JNIEXPORT void give_up(void) { abort(); }
+
+JNIEXPORT void JNICALL Java_Crash_abort(JNIEnv *env, jclass c) { give_up(); }
+
+JNIEXPORT int recurse(int depth) { return recurse(depth + 1) + 1; }
+
+JNIEXPORT void JNICALL Java_Crash_overflow(JNIEnv *env, jclass c) { recurse(0); }
+
+JNIEXPORT void JNICALL Java_Crash_badField(JNIEnv *env, jclass c) { (*env)->GetStaticIntField(env, c, (jfieldID) 0x123456789000); }

@@ -1,0 +1,60 @@
+package test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/kopi-jvm/kopi/internal/jdk/jdktest"
+)
+
+// TestLimits has a program run into each of the system's limits twice, and work on at the limit.
+func TestLimits(t *testing.T) {
+	// Another user must be able to run these files.
+	folder := must(os.MkdirTemp("", "kopi-limits"))(t)
+	t.Cleanup(func() { check(t, os.RemoveAll(folder)) })
+	check(t, os.Chmod(folder, 0o755))
+	w := workshop{filepath.Join(folder, "kopi"), folder, jdktest.Default(t)}
+	check(t, os.WriteFile(w.kopi, must(os.ReadFile(buildKopi(t)))(t), 0o755))
+	w.tool(t, "javac", "-d", w.classes, "testdata/Limits.java")
+
+	const (
+		addresses = "-v 6000000"
+		works     = "works: 10000\n"
+		noThread  = "java.lang.OutOfMemoryError: unable to create native thread: possibly out of memory or process/resource limits reached\n"
+		noMemory  = "class java.lang.OutOfMemoryError\n"
+	)
+	for _, c := range []struct{ limit, options, what, want string }{
+		{"-n 64", "", "files", "java.io.FileNotFoundException: /dev/null (Too many open files)\n" + works + "a thread starts\n"},
+		{"-u 100", "", "threads", noThread + works},
+		{"-u 100", "-XX:+UseG1GC -XX:ParallelGCThreads=8", "threads", noThread + works},
+		{"-u 30", "", "threads", noThread + works},
+		{addresses, "", "threads", noThread + works},
+		{addresses, "", "stacks", noThread + works},
+		{addresses, "", "malloc", noMemory + works},
+		{addresses, "-XX:MaxDirectMemorySize=1g", "direct", noMemory},
+		{addresses, "", "map", "java.io.IOException: Map failed, from java.lang.OutOfMemoryError: Map failed\n"},
+		{"-v 3700000", "", "heap", "java.lang.OutOfMemoryError: Java heap space\n"},
+	} {
+		t.Run(c.what+" "+c.limit, func(t *testing.T) {
+			run := w.command(t, append(strings.Fields(c.options), "Limits", c.what)...)
+			run.Path, run.Args = "/bin/bash", append([]string{"bash", "-c", "ulimit " + c.limit + `; exec "$@"`, "bash"}, run.Args...)
+			run.Env = append(run.Env, "GOMAXPROCS=10") // Go's own needs then don't depend on the machine.
+			if strings.HasPrefix(c.limit, "-u") {
+				if os.Getuid() != 0 {
+					t.Skip("the limit counts all of a user's threads, so this needs root, to become a user that has none")
+				}
+				const unusedID = 1 << 30
+				run.Dir, run.SysProcAttr = folder, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: unusedID + uint32(os.Getpid()), Gid: unusedID}}
+				run.Args = append(run.Args[:5:5], append([]string{"-XX:-UsePerfData"}, run.Args[5:]...)...)
+			}
+			var errors strings.Builder
+			run.Stderr = &errors
+			if got, err := run.Output(); err != nil || string(got) != strings.Repeat(c.want+works, 2) {
+				t.Errorf("exit: %v\n%s\nwant twice:\n%s\nstandard error:\n%.3000s", err, got, c.want+works, &errors)
+			}
+		})
+	}
+}
