@@ -125,6 +125,26 @@ func testVersionedJar(t *testing.T, c cache) {
 	c.run(t, command...).prints(t, before)
 }
 
+// A jar that a run has written may hold its data. To later runs it is a jar like any other, as a web server's are.
+func testUnpackedJar(t *testing.T, c cache) {
+	c.classFiles(t).store(t, filepath.Join(c.dir, "app.jar"))
+	command := []string{"-Dcalls=700", "Host", "url", "app.jar", "Changes"}
+	want, constant := c.oracle(t, command...), []byte("Changes.java")
+	if c.run(t, append([]string{"-Dunpack=true"}, command...)...).logs(t, "Saved").prints(t, want); len(c.holders(t, constant)) > 0 {
+		t.Fatal("the cache has the class files")
+	}
+	c.until(t, want, []string{"Saved"}, command...)
+	if len(c.holders(t, constant)) == 0 {
+		t.Error("the cache still lacks the class files")
+	}
+	c.until(t, want, reuses("Changes::step"), command...)
+}
+
+// holders returns the cache's files that have some bytes in them.
+func (c cache) holders(t *testing.T, data []byte) []string {
+	return slices.DeleteFunc(c.files(t, ""), func(path string) bool { return !bytes.Contains(must(os.ReadFile(path))(t), data) })
+}
+
 func testInitializers(t *testing.T, c cache) {
 	before := c.heat(t, "Order$Program::step", "-Dorder=abc", "Order")
 	wantText(t, before, "load First\n", "initialize First\n", "initialize Origin\ninitialize Second\n", "initialize Shape\ninitialize Square\n")
@@ -211,12 +231,9 @@ func spellings(number int64, text string) (all [][]byte) {
 func testSecrets(t *testing.T, c cache) {
 	const number, text = 0x3fd9_a7c3_5be1_96d7, "Zq7#kW2pXv9!mR4tYb8e"
 	c = c.with("SECRET=" + text)
-	holders := func(t *testing.T, c cache, data []byte) []string {
-		return slices.DeleteFunc(c.files(t, ""), func(path string) bool { return !bytes.Contains(must(os.ReadFile(path))(t), data) })
-	}
 	keepsSecrets := func(t *testing.T, c cache) {
 		for _, spelling := range spellings(number, text) {
-			if found := holders(t, c, spelling); len(found) > 0 {
+			if found := c.holders(t, spelling); len(found) > 0 {
 				t.Errorf("%q is in %q", spelling, found)
 			}
 		}
@@ -225,7 +242,7 @@ func testSecrets(t *testing.T, c cache) {
 		c := c.on(j)
 		c.folder = privateFolder(t)
 		c.heat(t, "Secrets::ofFields Secrets::ofHandles Secrets::ofText", fmt.Sprint("-Dnumber=", number), "Secrets", fmt.Sprint(number), text)
-		if len(holders(t, c, []byte("a constant in a file"))) == 0 {
+		if len(c.holders(t, []byte("a constant in a file"))) == 0 {
 			t.Error("the search misses even what the cache does hold")
 		}
 		keepsSecrets(t, c)

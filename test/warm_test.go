@@ -25,7 +25,8 @@ func TestWarm(t *testing.T) {
 			name string
 			run  func(*testing.T, cache)
 		}{
-			{"ChangedClasses", testChangedClasses}, {"VersionedJar", testVersionedJar}, {"Initializers", testInitializers}, {"Surroundings", testSurroundings},
+			{"ChangedClasses", testChangedClasses}, {"VersionedJar", testVersionedJar}, {"UnpackedJar", testUnpackedJar},
+			{"Initializers", testInitializers}, {"Surroundings", testSurroundings},
 			{"Topology", testTopology}, {"Modules", testModules}, {"SlowInitializer", testSlowInitializer},
 			{"Constants", testConstants}, {"Secrets", testSecrets}, {"Agents", testAgents}, {"Options", testOptions},
 			{"OtherBuild", testOtherBuild}, {"OtherJDK", testOtherJDK}, {"Counts", testCounts}, {"Workload", testWorkload},

@@ -9,12 +9,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
 )
 
-// A loader may say anything of where a class is from. Its bytes go into an image only if that place does hold them.
+// A loader may say anything of where a class is from. Its bytes go into an image only if that place does hold them, and
+// did before this run began: a file that the run has written may be a generated class, with its data.
 
 // jar lists the class files in one. Those in a jar within it have no stamp.
 type jar map[entrySum]meta.JarEntry
@@ -46,7 +48,7 @@ func (s sources) originOf(c *meta.Class) (meta.Origin, meta.JarEntry) {
 	if entry, ok := entries[entrySum{c.Name, crc32.ChecksumIEEE(pool.Bytes), uint32(len(pool.Bytes))}]; ok {
 		return meta.FromFile, entry
 	}
-	if file := filepath.Join(path, c.Name+".class"); entries == nil && isRegular(file) {
+	if file := filepath.Join(path, c.Name+".class"); entries == nil && isInput(file) {
 		if data, _ := os.ReadFile(file); bytes.Equal(data, pool.Bytes) {
 			return meta.FromFile, meta.JarEntry{}
 		}
@@ -54,9 +56,9 @@ func (s sources) originOf(c *meta.Class) (meta.Origin, meta.JarEntry) {
 	return meta.Generated, meta.JarEntry{}
 }
 
-func isRegular(path string) bool {
+func isInput(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
+	return err == nil && info.Mode().IsRegular() && time.Unix(statOf(info).Ctim.Unix()).Before(config.Start)
 }
 
 // pathOf returns the file that a source names, and for a jar within a jar, as Spring Boot has them, the entry.
@@ -75,7 +77,7 @@ func pathOf(source string) (path, inner string) {
 }
 
 func readJar(path, inner string) jar {
-	if !isRegular(path) {
+	if !isInput(path) {
 		return nil
 	}
 	file, err := os.Open(path)

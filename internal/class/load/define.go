@@ -112,7 +112,7 @@ func (l *Loader) Define(t *thread.Thread, d *Definition) (*meta.Class, error) {
 		return c, nil
 	default:
 		defer c.Life.CompareAndSwap(meta.Taken, meta.Spent)
-		if c.Kept.Origin == meta.FromFile && !isItself(kept, d.Bytes) {
+		if kept == nil || kept.Origin == meta.FromFile && !isItself(kept, d.Bytes) {
 			c.Pool.Source = l.keepSource(d)
 		}
 	}

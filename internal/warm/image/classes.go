@@ -63,7 +63,7 @@ func firstPool(c *meta.Class) *meta.Pool {
 
 func (b *builder) describe(c *meta.Class) meta.Kept {
 	pool := firstPool(c)
-	if k := c.Kept; k != nil {
+	if k := c.Kept; k != nil && (k.Origin != meta.Generated || !c.IsLive() || pool.Source == "") { // Else its file may count by now.
 		described := meta.Kept{Digest: k.Digest, Key: k.Key, Sharing: k.Sharing, Origin: k.Origin, Entry: k.Entry, Checked: k.Checked || pool.Checked}
 		if c.Life.Load() == meta.Dormant {
 			described.Age = k.Age + 1

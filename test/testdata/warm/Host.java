@@ -6,6 +6,7 @@ import java.nio.file.*;
 public class Host {
     public static void main(String[] args) throws Exception {
         Path place = Path.of(args[1]);
+        if (Boolean.getBoolean("unpack")) Files.write(place, Files.readAllBytes(place));
         ClassLoader loader = args[0].equals("url") ? new URLClassLoader(new URL[] {place.toUri().toURL()}, null) : new ClassLoader(null) {
             @Override protected Class<?> findClass(String name) throws ClassNotFoundException {
                 try {

@@ -1,8 +1,11 @@
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.lang.invoke.*;
+import java.net.*;
 import java.nio.ByteBuffer;
+import java.nio.file.*;
 import java.util.function.LongUnaryOperator;
+import java.util.zip.*;
 
 /** Puts a number, its argument, and a text, the variable SECRET, wherever a compiler likes to fold them. */
 public class Secrets extends ClassLoader {
@@ -14,7 +17,7 @@ public class Secrets extends ClassLoader {
     static final Long BOXED = LONG;
     static final String TEXT = System.getenv("SECRET").intern();
     static final Key RECORD = new Key(LONG, TEXT);
-    static final LongUnaryOperator LAMBDA = mixer(LONG), HIDDEN, NAMED, CLAIMED;
+    static final LongUnaryOperator LAMBDA = mixer(LONG), HIDDEN, NAMED, CLAIMED, IN_FOLDER, IN_JAR;
     static final MethodHandle BOUND, CONSTANT, CONCATENATION;
 
     static {
@@ -27,6 +30,14 @@ public class Secrets extends ClassLoader {
             HIDDEN = make(lookup.defineHiddenClass(bytes, true).lookupClass());
             NAMED = make(new Secrets().defineClass(null, bytes, 0, bytes.length));
             CLAIMED = make(new Secrets().defineClass("Template", bytes, 0, bytes.length, Secrets.class.getProtectionDomain()));
+            Path folder = Files.createDirectories(Path.of("made")), jar = Path.of("made.jar");
+            Files.write(folder.resolve("Template.class"), bytes);
+            try (var out = new ZipOutputStream(Files.newOutputStream(jar))) {
+                out.putNextEntry(new ZipEntry("Template.class"));
+                out.write(bytes);
+            }
+            IN_FOLDER = make(new URLClassLoader(new URL[] {folder.toUri().toURL()}, null).loadClass("Template"));
+            IN_JAR = make(new URLClassLoader(new URL[] {jar.toUri().toURL()}, null).loadClass("Template"));
         } catch (Exception e) {
             throw new AssertionError(e);
         }
@@ -44,7 +55,7 @@ public class Secrets extends ClassLoader {
     static long ofFields(long x) { return (x ^ LONG) * INT + (long) (x * DOUBLE) + BOXED + RECORD.number() + TEXT.hashCode() + TEXT.charAt(3) + RECORD.text().length(); }
     static long ofHandles(long x) throws Throwable { return (long) BOUND.invokeExact(x) * (long) CONSTANT.invokeExact() + LAMBDA.applyAsLong(x); }
     static long ofText(long x) throws Throwable { return ((String) CONCATENATION.invokeExact(x)).length(); }
-    static long ofGenerated(long x) { return HIDDEN.applyAsLong(x) + NAMED.applyAsLong(x) * CLAIMED.applyAsLong(x); }
+    static long ofGenerated(long x) { return HIDDEN.applyAsLong(x) + NAMED.applyAsLong(x) * CLAIMED.applyAsLong(x) + IN_FOLDER.applyAsLong(x) * IN_JAR.applyAsLong(x); }
 
     public static void main(String[] args) throws Throwable {
         long sum = Long.parseLong(args[0]);
