@@ -34,11 +34,11 @@ const env = { ...process.env, KOPI_CACHE: cache };
 after(() => rmSync(cache, { recursive: true }));
 
 /**
- * Runs a program to its end, with the warm cache that these tests share.
+ * Runs a program to its end, with the warm cache that these tests share, and returns its output.
  * @param {...string} commandLine
  */
 export function run(...commandLine) {
-  execFileSync(KOPI, commandLine, { env });
+  return execFileSync(KOPI, commandLine, { env, encoding: "utf8" });
 }
 
 /**

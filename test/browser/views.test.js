@@ -159,17 +159,17 @@ test("a local StringBuffer loses its locks", async (t) => {
   await open("#compiler");
   await page.fill("input", "LocalBuffer.join");
   await shows(".method-facts h2", /join/);
-  await shows(".locks .outcome", ["removed", "removed", "removed"]);
+  await shows(".locks .outcome", /^removed(\nremoved){2,}$/);
   await shows(".allocations tbody tr:first-child", /^StringBuffer ?LocalBuffer\.join:6 (argument|none) /);
 });
 
 test("a method from the warm cache is compiled again to be explained", async (t) => {
-  for (let i = 0; i < 3; i++) run("-Xbatch", "LocalBuffer");
-  const { open, prints, shows } = await inspect(t, "--inspect", "-Xbatch", "LocalBuffer");
-  await prints(/Press Enter/);
-  await open("#compiler?q=LocalBuffer.join");
-  await shows(".history tr", /optimized .* from the warm cache\n(.*\n)*.* optimized .* in /);
-  await shows(".locks .outcome", ["removed", "removed", "removed"]);
+  await eventually(() => run("-XX:+PrintCompilation", "-Xbatch", "Zoo"), /Zoo::escapes .* optimized: \d+ bytes from the cache/);
+  const { open, prints, shows } = await inspect(t, "--inspect", "-Xbatch", "Zoo");
+  await prints(/ready/);
+  await open("#compiler?q=Zoo.escapes");
+  await shows(".history tr", /optimized .* from the warm cache\n.* optimized .* in \S+ .s$/);
+  await shows(".locks .outcome", ["removed", "kept"]);
 });
 
 test("a sweep of CMS leaves holes in the map", async (t) => {

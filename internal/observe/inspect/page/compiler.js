@@ -21,6 +21,7 @@ import {
   short,
   table,
   unlessGone,
+  withoutAddress,
 } from "./parts.js";
 import { changed, to } from "./route.js";
 
@@ -110,7 +111,7 @@ function describe(c) {
   const orNote = (/** @type {unknown[]} */ items, /** @type {string} */ none, /** @type {HTMLElement} */ rows) =>
     items.length > 0 ? h("div.scroll", rows) : note(c.explained ? none : "The optimizing compiler has not compiled it in this run.");
   const objects = table(["Class and place|wide.mono", "Escape", "Outcome"], allocations, (a) => [
-    [short(a.class), h("span.comment", site(a))],
+    [short(withoutAddress(a.class)), h("span.comment", site(a))],
     badge(`escape-${a.escape}`, a.escape),
     h(`span.outcome.${a.outcome}`, OUTCOMES[a.outcome]),
   ]);

@@ -76,12 +76,20 @@ export function qualified(name, parts = 1) {
 }
 
 /**
+ * Drops the address that ends a hidden class's name.
+ * @param {string} name
+ */
+export function withoutAddress(name) {
+  return name.replace(/\/0x[0-9a-f]+/, "");
+}
+
+/**
  * Shows a method with its class in grey, and without its package.
  * @param {string} name
  * @param {string} title
  */
 export function member(name, title) {
-  const made = qualified(short(name, 2));
+  const made = qualified(short(withoutAddress(name), 2));
   made.title = title;
   return made;
 }

@@ -37,8 +37,7 @@ func Areas() (areas []Area) {
 		areas = append(areas, Area{p.Used, p.Committed})
 	}
 	used, _, limit := metaspace.Usage()
-	start, end := code.Bounds()
-	return append(areas, Area{uint64(used), uint64(limit)}, Area{uint64(code.Used()), uint64(end - start)}, directMemory())
+	return append(areas, Area{uint64(used), uint64(limit)}, Area{uint64(code.Used()), uint64(code.Capacity())}, directMemory())
 }
 
 var atomicValue = lang.Field{Class: "java/util/concurrent/atomic/AtomicLong", Name: "value"}
