@@ -96,23 +96,24 @@ func (p *plan) prepare(t *thread.Thread) error {
 	m, lowest := t.Mounted(), t.TopFrame-frame.SwitchSize
 	p.frames = raw.Slice[uint64](lowest, int(m.Base-frame.BaseSize-lowest)/frame.SlotSize)
 	p.offsets, p.classes = p.offsets[:0], p.classes[:0]
-	for f := range frame.Walk(t) {
-		if f.FP > m.Base {
-			break
-		}
-		f.VisitRefs(func(slot *object.Ref) {
-			if *slot != object.Null {
-				p.offsets = append(p.offsets, uint32(raw.AddressOf(slot)-lowest))
+	for f := frame.Top(t); f.FP < m.Base; f = f.Older() {
+		var layout *frame.Layout
+		if tag := f.Tag(); tag == frame.Compiled || tag == frame.Interpreted {
+			if layout = f.Layout(); tag == frame.Compiled && !f.Code().Pinned {
+				f.Code().Pinned = true
 			}
-		})
-		if f.Tag() == frame.Compiled && !f.Code().Pinned {
-			f.Code().Pinned = true
 		}
-		for class := range f.Classes() {
-			sameDomain := func(c *meta.Class) bool { return c.Layout.Domain == class.Layout.Domain }
-			if class.Layout.Domain != object.Permanent && !slices.ContainsFunc(p.classes, sameDomain) {
-				p.classes = append(p.classes, class)
+		switch {
+		case layout != nil:
+			for _, offset := range layout.Refs {
+				p.add(f.FP+raw.Address(offset), lowest)
 			}
+			for _, class := range layout.Classes {
+				p.keep(class)
+			}
+		case f.Tag() < frame.Exit:
+			f.VisitRefs(func(slot *object.Ref) { p.add(raw.AddressOf(slot), lowest) })
+			p.keep(f.Method().Class)
 		}
 	}
 	locks := len(t.LocksOf(m))
@@ -135,6 +136,19 @@ func (p *plan) prepare(t *thread.Thread) error {
 		return err
 	}
 	return fit(t, &referencesField, lang.Classes.ObjectArray, len(p.offsets)+len(p.classes))
+}
+
+func (p *plan) add(slot, lowest raw.Address) {
+	if *raw.At[object.Ref](slot) != object.Null {
+		p.offsets = append(p.offsets, uint32(slot-lowest))
+	}
+}
+
+func (p *plan) keep(class *meta.Class) {
+	sameDomain := func(c *meta.Class) bool { return c.Layout.Domain == class.Layout.Domain }
+	if class.Layout.Domain != object.Permanent && !slices.ContainsFunc(p.classes, sameDomain) {
+		p.classes = append(p.classes, class)
+	}
 }
 
 // fit makes one of the chunk's arrays long enough, and replaces one that is far too long. One that has been outgrown

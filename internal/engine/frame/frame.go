@@ -105,11 +105,7 @@ func (f Frame) Caller() Frame {
 			return f
 		}
 	}
-	f = Frame{FP: *f.Word(0), PC: *f.Word(ReturnOffset)}
-	if f.Valid() && f.Tag() == Compiled && f.Code().Kind == code.Optimized {
-		f.stop = f.Code().StopAt(f.PC)
-	}
-	return f
+	return f.Older().open()
 }
 
 // IsOptimized reports whether the frame is one of the methods that share a frame of optimized code. It has no slots.

@@ -1,11 +1,6 @@
 package frame
 
 import (
-	"math/bits"
-	"sync"
-	"sync/atomic"
-
-	"github.com/kopi-jvm/kopi/internal/class/bytecode"
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
@@ -35,21 +30,19 @@ func (f Frame) VisitRefs(visit func(*object.Ref)) {
 		}
 		return
 	}
-	m := f.Method()
-	if f.Tag() == Entering {
+	switch m := f.Method(); {
+	case f.Tag() == Entering:
 		f.visitArguments(m, visit)
-		return
-	}
-	if m.Flags.Has(classfile.Synchronized) {
-		visit(f.Ref(LockSlot(m)))
-	}
-	if m.IsNative() {
+	case m.IsNative():
+		if m.Flags.Has(classfile.Synchronized) {
+			visit(f.Ref(LockSlot(m)))
+		}
 		f.visitArguments(m, visit)
 		visit(f.Ref(int(m.ArgSlots)))
-		return
-	}
-	for _, slot := range f.stackMap() {
-		visit(f.Ref(int(slot)))
+	default:
+		for _, offset := range f.Layout().Refs {
+			visit(raw.At[object.Ref](f.FP + raw.Address(offset)))
+		}
 	}
 }
 
@@ -66,81 +59,4 @@ func (f Frame) visitArguments(m *meta.Method, visit func(*object.Ref)) {
 		}
 		slot += kind.Slots()
 	}
-}
-
-// Stack maps are worked out from the bytecode when a frame first needs one, and remembered up to a limit. Each yield of
-// a continuation needs one for every frame, so finding a recent one takes no lock.
-var maps struct {
-	sync.Mutex
-	methods map[*meta.Method]*bytecode.StackMaps
-	recent  [1 << recentBits]atomic.Pointer[stackMap]
-}
-
-const (
-	methodLimit = 1 << 13
-	recentBits  = 12
-)
-
-type stackMap struct {
-	place uint64 // an address in compiled code, or one in bytecode with the depth of the operand stack
-	slots []int32
-}
-
-// ForgetStackMaps empties the cache of stack maps, as is needed when code is freed. The world must be stopped.
-func ForgetStackMaps() {
-	maps.Lock()
-	defer maps.Unlock()
-	maps.methods = nil
-	clear(maps.recent[:])
-}
-
-// stackMap returns the locals and operands that hold references.
-func (f Frame) stackMap() []int32 {
-	const golden = 0x9e3779b97f4a7c15
-	place := uint64(f.PC)
-	if f.Tag() == Interpreted {
-		place = uint64(*f.Word(BytecodeOffset)) | uint64(f.Depth())<<32
-	}
-	recent := &maps.recent[place*golden>>(64-recentBits)]
-	if known := recent.Load(); known != nil && known.place == place {
-		return known.slots
-	}
-
-	m := f.Method()
-	locals := int(m.Info.MaxLocals)
-	end, gap := locals+f.Depth(), StackBase(m)-locals
-	slotOf := func(i int) int {
-		if i >= locals {
-			return i + gap
-		}
-		return i
-	}
-	all := stackMapsOf(m)
-	refs, _ := all.At(f.BCI(), func(i int) uint32 { return uint32(*f.Slot(slotOf(i))) })
-	var slots []int32
-	for w, word := range refs {
-		for ; word != 0; word &= word - 1 {
-			if i := w*64 + bits.TrailingZeros64(word); i < end {
-				slots = append(slots, int32(slotOf(i)))
-			}
-		}
-	}
-	if !all.Contextual() {
-		recent.Store(&stackMap{place, slots})
-	}
-	return slots
-}
-
-func stackMapsOf(m *meta.Method) *bytecode.StackMaps {
-	maps.Lock()
-	defer maps.Unlock()
-	all := maps.methods[m]
-	if all == nil {
-		if maps.methods == nil || len(maps.methods) > methodLimit {
-			maps.methods = map[*meta.Method]*bytecode.StackMaps{}
-		}
-		all = bytecode.NewStackMaps(&m.Pool.File, m.Info)
-		maps.methods[m] = all
-	}
-	return all
 }
