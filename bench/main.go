@@ -5,7 +5,8 @@
 //	cases/peak     hot code
 //	cases/apps     real programs from Debian
 //	cases/mixed    ordinary programs, written with no compiler in mind
-//	cases/unseen   more of those, which only judge the tuning: they are never profiled, and run only when named
+//	cases/runtime  the VM's services: exceptions, reflection, native calls, I/O, threads
+//	cases/unseen   ordinary programs that only judge the tuning: they are never profiled, and run only when named
 //
 // The two VMs take turns, so a change in the machine's load meets both. The first pair of runs warms the file cache and
 // is not counted. A ratio is Kopi over java, the median over the other pairs. Every run must print the same.
@@ -33,7 +34,7 @@ import (
 )
 
 var (
-	groups    = flag.String("groups", "startup,peak,apps,mixed", "the groups to run, with commas between; GROUP/PATTERN takes part of one")
+	groups    = flag.String("groups", "startup,peak,apps,mixed,runtime", "the groups to run, with commas between; GROUP/PATTERN takes part of one")
 	pairs     = flag.Int("pairs", 3, "how many pairs of runs to count")
 	starts    = flag.String("starts", "", "cold, warm or cold,warm (default: both for startup and apps, and cold for the rest)")
 	warmUps   = flag.Int("warm-ups", 0, "how many more runs of Kopi come before those of a warm start")

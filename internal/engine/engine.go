@@ -71,17 +71,19 @@ func Polymorphic(t *thread.Thread, declaration *meta.Method, slots int) (*meta.M
 		}
 		return stub.LinkToNative(declaration, slots, c.DeclaredField("downcallStubAddress").Offset), nil
 	}
-	if err := findHandleFields(t); err != nil {
+	fields, err := HandleFields(t)
+	if err != nil {
 		return nil, err
 	}
-	return stub.Polymorphic(declaration, slots, &handleFields), nil
+	return stub.Polymorphic(declaration, slots, fields), nil
 }
 
 var handleFields stub.HandleFields
 
-func findHandleFields(t *thread.Thread) error {
+// HandleFields returns the offsets through which generated code calls a method handle.
+func HandleFields(t *thread.Thread) (*stub.HandleFields, error) {
 	if handleFields.Target != 0 {
-		return nil
+		return &handleFields, nil
 	}
 	for _, f := range [...]struct {
 		offset       *object.Offset
@@ -94,9 +96,9 @@ func findHandleFields(t *thread.Thread) error {
 	} {
 		c, err := load.Boot.Find(t, "java/lang/invoke/"+f.class)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		*f.offset = c.DeclaredField(f.field).Offset
 	}
-	return nil
+	return &handleFields, nil
 }

@@ -68,20 +68,20 @@ func services() *stub.Services {
 		stub.Unlock:        does(func(t *thread.Thread, a *thread.Args) error { return t.Exit(a.Ref()) }),
 		stub.WakeContender: does(func(t *thread.Thread, a *thread.Args) error { t.WakeContender(a.Ref()); return nil }),
 
-		stub.ThrowNull:         throws(throw.NullPointer.Bare()),
-		stub.ThrowNullAtCall:   throws(throw.NullPointer.Bare()),
-		stub.ThrowDivide:       throws(throw.Arithmetic.New("/ by zero")),
+		stub.ThrowNull:         checked(throws(throw.NullPointer.Bare())),
+		stub.ThrowNullAtCall:   checked(throws(throw.NullPointer.Bare())),
+		stub.ThrowDivide:       checked(throws(throw.Arithmetic.New("/ by zero"))),
 		stub.ThrowFault:        throws(throw.Internal.New("a fault occurred in an unsafe memory access operation")),
-		stub.ThrowStore:        does(func(_ *thread.Thread, a *thread.Args) error { return throw.ArrayStore.New(classArgument(a).String()) }),
+		stub.ThrowStore:        checked(does(func(_ *thread.Thread, a *thread.Args) error { return throw.ArrayStore.New(classArgument(a).String()) })),
 		stub.ThrowNegativeSize: does(func(_ *thread.Thread, a *thread.Args) error { return throw.NegativeArraySize.Newf("%d", a.Int()) }),
-		stub.ThrowBounds: does(func(_ *thread.Thread, a *thread.Args) error {
+		stub.ThrowBounds: checked(does(func(_ *thread.Thread, a *thread.Args) error {
 			length := a.Ref().Length()
 			return throw.ArrayIndexOutOfBounds.Newf("Index %d out of bounds for length %d", a.Int(), length)
-		}),
-		stub.ThrowCast: does(func(_ *thread.Thread, a *thread.Args) error {
+		})),
+		stub.ThrowCast: checked(does(func(_ *thread.Thread, a *thread.Args) error {
 			c, wanted := classArgument(a), classArgument(a)
 			return throw.ClassCast.Newf("class %s cannot be cast to class %s (%s)", c, wanted, load.DescribeBoth(c, wanted))
-		}),
+		})),
 		stub.Crash: does(crash),
 	}
 }

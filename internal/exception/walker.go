@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/engine/continuation"
@@ -46,6 +47,8 @@ func hasClassFrames() bool { return lang.Feature >= 22 }
 
 // walk is a StackWalker's place. Its frames stay put, because the library consumes them in a call on top of them.
 type walk struct {
+	anchor int64 // by which the library names it while it is open
+	outer  any   // the walk that the thread had open before
 	thread *thread.Thread
 	rest   span
 	// unmounted holds the frames, if they are those of a continuation that has yielded.
@@ -58,10 +61,11 @@ func (w *walk) moveTo(c handle.Handle) {
 	w.rest = span{top: w.unmounted.Top}
 }
 
-var (
-	walks      sync.Map // by anchor, while the walk is open
-	lastAnchor atomic.Int64
-)
+var lastAnchor atomic.Int64
+
+var doStackWalk = sync.OnceValue(func() *meta.Method {
+	return load.Boot.Loaded(walkerClass).DeclaredMethod("doStackWalk", "(JIIII)Ljava/lang/Object;")
+})
 
 // batch is a request for frames.
 type batch struct {
@@ -174,10 +178,9 @@ func callStackWalk(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if hasClassFrames() {
 		b.size = end - b.start
 	}
-	anchor := lastAnchor.Add(1)
-	walks.Store(anchor, w)
-	defer walks.Delete(anchor)
-	return lang.Invoke(t, "doStackWalk", "(JIIII)Ljava/lang/Object;", thread.Object(stream), thread.Long(anchor),
+	w.anchor, w.outer, t.StackWalk = lastAnchor.Add(1), t.StackWalk, w
+	defer func() { t.StackWalk = w.outer }()
+	return lang.Call(t, doStackWalk(), thread.Object(stream), thread.Long(w.anchor),
 		thread.Int(skip), thread.Int(b.size), thread.Int(b.start), thread.Int(end))
 }
 
@@ -199,8 +202,10 @@ func moreStackWalk(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 }
 
 func openWalk(t *thread.Thread, anchor int64) (*walk, error) {
-	if w, ok := walks.Load(anchor); ok && w.(*walk).thread == t {
-		return w.(*walk), nil
+	for w, ok := t.StackWalk.(*walk); ok; w, ok = w.outer.(*walk) {
+		if w.anchor == anchor {
+			return w, nil
+		}
 	}
 	return nil, throw.Internal.New("doStackWalk: corrupted buffers")
 }

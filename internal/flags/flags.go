@@ -73,9 +73,9 @@ type Options struct {
 	ActiveProcessorCount                   int // -1 unless given
 	UseContainerSupport, ReduceSignalUsage bool
 
-	MaxJavaStackTraceDepth                                int
-	ShowCodeDetailsInExceptionMessages, ShowHiddenFrames  bool
-	BytecodeVerificationRemote, BytecodeVerificationLocal bool
+	MaxJavaStackTraceDepth                                                          int
+	ShowCodeDetailsInExceptionMessages, ShowHiddenFrames, OmitStackTraceInFastThrow bool
+	BytecodeVerificationRemote, BytecodeVerificationLocal                           bool
 
 	DisableAttachMechanism, EnableDynamicAgentLoading bool
 	ManagementServer                                  bool // a -Dcom.sun.management property asks for the JMX agent
@@ -124,6 +124,7 @@ func Default() *Options {
 		UseSharedSpaces:                    true,
 		WarmStart:                          true,
 		WarmCacheSize:                      512 << 20,
+		OmitStackTraceInFastThrow:          true,
 		UseAVX:                             3,
 		ThreadStackSize:                    defaultStackSize,
 		ReservedCodeCacheSize:              240 << 20,

@@ -75,6 +75,7 @@ var settings = []setting{
 	{Execution, "DoEscapeAnalysis", 0, 0, "Find the objects that never leave the compiled code.", func(o *Options) any { return &o.DoEscapeAnalysis }},
 	{Execution, "EliminateAllocations", 0, 0, "Replace those objects by their fields.", func(o *Options) any { return &o.EliminateAllocations }},
 	{Execution, "EliminateLocks", 0, 0, "Leave out the locking of those objects.", func(o *Options) any { return &o.EliminateLocks }},
+	{Execution, "OmitStackTraceInFastThrow", 0, 0, "Let optimized code whose check has failed 10,000 times throw a shared exception, with no message or stack trace.", func(o *Options) any { return &o.OmitStackTraceInFastThrow }},
 	{Execution, "UseSharedSpaces", 0, 0, "Use the warm cache.", func(o *Options) any { return &o.UseSharedSpaces }},
 	{Execution, "WarmStart", 0, 0, "Keep the program's classes and code in the warm cache. Without it, only the boot image is used.", func(o *Options) any { return &o.WarmStart }},
 	{Execution, "WarmCacheSize", 0, 1 << 50, "The most that the warm cache may hold.", func(o *Options) any { return &o.WarmCacheSize }},

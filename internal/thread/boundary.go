@@ -193,3 +193,12 @@ func (t *Thread) unbind() { t.Run(pthreadSetspecific(), uint64(threadKey), 0) }
 
 // JNIEnv returns the thread's JNIEnv pointer.
 func (t *Thread) JNIEnv() raw.Address { return raw.AddressOf(&t.Env) }
+
+// GoStackOffset is that of the word in a Thread that is 0 while IsOutside.
+const GoStackOffset = unsafe.Offsetof(Thread{}.goSP)
+
+// Key returns the key under which the C library's thread-local storage has the current Thread.
+func Key() uintptr {
+	pthreadSetspecific()
+	return threadKey
+}

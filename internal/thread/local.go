@@ -24,7 +24,7 @@ func (t *Thread) Handle(r object.Ref) handle.Handle {
 }
 
 // HandleRoom returns how many more local handles the thread can hold.
-func (t *Thread) HandleRoom() int { return int(t.mapping+handleBytes-t.HandleTop) / object.RefSize }
+func (t *Thread) HandleRoom() int { return int(t.mapping+HandleBytes-t.HandleTop) / object.RefSize }
 
 // IsLocal reports whether a handle is one of the thread's local handles, or an argument on its stack.
 func (t *Thread) IsLocal(h handle.Handle) bool {

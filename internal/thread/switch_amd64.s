@@ -9,7 +9,10 @@
 	MOVQ X0, 48(SP); MOVQ X1, 64(SP); MOVQ X2, 80(SP); MOVQ X3, 96(SP); \
 	MOVQ X4, 112(SP); MOVQ X5, 128(SP); MOVQ X6, 144(SP); MOVQ X7, 160(SP); MOVQ R15, 176(SP)
 #define VISIT MOVQ R15, DI; MOVL AX, SI; MOVQ SP, DX; MOVQ ·visitPC(SB), AX; CALL AX
-#define RETURN_TO_C MOVQ AX, X0; MOVQ 176(SP), R15; LEAQ 184(SP), SP; RET
+// The processor predicts a RET from the calls that it has seen, which after a switch of stacks are the other side's.
+// It predicts a jump from where that went before.
+#define JUMP_BACK MOVQ 0(SP), R11; LEAQ 8(SP), SP; JMP R11
+#define RETURN_TO_C MOVQ AX, X0; MOVQ 176(SP), R15; LEAQ 184(SP), SP; JUMP_BACK
 
 // resume(t *Thread) leaves the Go side and continues on the thread's own stack.
 TEXT resume<>(SB), NOSPLIT|NOFRAME, $0
@@ -19,7 +22,7 @@ TEXT resume<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ Thread_result(DI), AX
 	RESTORE
 	MOVQ DI, R15
-	RET
+	JUMP_BACK
 
 // leave hands the request in AX to Go, and returns its result. The thread is in R15.
 TEXT leave<>(SB), NOSPLIT|NOFRAME, $0
@@ -28,7 +31,7 @@ TEXT leave<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ SP, Thread_sp(R15)
 	MOVQ Thread_goSP(R15), SP
 	RESTORE
-	RET
+	JUMP_BACK
 
 // CALL_FIRST pops the arguments and the code that Run has pushed. AX is 0 for no vector arguments, if the function is variadic.
 #define CALL_FIRST MOVQ 0(SP), DI; MOVQ 8(SP), SI; MOVQ 16(SP), DX; MOVQ 24(SP), CX; MOVQ 32(SP), R8; MOVQ 40(SP), R9; \
@@ -64,7 +67,7 @@ TEXT suspend<>(SB), NOSPLIT|NOFRAME, $0
 	SAVE_INTEGERS
 	CALL leave<>(SB)
 	LEAQ 48(SP), SP
-	RET
+	JUMP_BACK
 
 TEXT fromEnv<>(SB), NOSPLIT|NOFRAME, $0
 	SAVE_ARGUMENTS

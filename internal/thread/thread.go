@@ -21,7 +21,8 @@ import (
 
 // Parts of a thread's mapping, from low addresses to high: local handles, handler cache, guard, C reserve, stack.
 const (
-	handleBytes = 4 * raw.MiB
+	// HandleBytes is the room for local handles.
+	HandleBytes = 4 * raw.MiB
 	// HandlerCacheBytes is the size of the cache through which generated code dispatches exceptions.
 	HandlerCacheBytes = raw.PageSize
 	guardBytes        = 64 * raw.KiB
@@ -81,6 +82,8 @@ type Thread struct {
 	Mounts []Mount
 	// FreezePlan is the working memory of package continuation.
 	FreezePlan any
+	// StackWalk is the newest open walk of package exception.
+	StackWalk any
 
 	// AwaitedClass is the name of the class that another thread must initialize before this one can go on, or "".
 	AwaitedClass string
@@ -112,12 +115,12 @@ var EnvFunctions raw.Address
 
 // New makes a thread that is yet to run. The caller, if it is a Java thread, must be blocked.
 func New(stackSize int) (*Thread, error) {
-	size := handleBytes + HandlerCacheBytes + guardBytes + reserveBytes + raw.AlignUp(max(stackSize, minimumStack), raw.PageSize)
+	size := HandleBytes + HandlerCacheBytes + guardBytes + reserveBytes + raw.AlignUp(max(stackSize, minimumStack), raw.PageSize)
 	mapping, err := raw.Map(size, raw.ReadWrite)
 	if err != nil {
 		return nil, err
 	}
-	guard := mapping + handleBytes + HandlerCacheBytes
+	guard := mapping + HandleBytes + HandlerCacheBytes
 	if err := raw.Protect(guard, guardBytes, raw.NoAccess); err != nil {
 		_ = raw.Unmap(mapping, size)
 		return nil, fmt.Errorf("guarding a stack: %w", err)
@@ -133,7 +136,7 @@ func New(stackSize int) (*Thread, error) {
 		t = new(Thread)
 	}
 	t.mapping, t.mappingSize, t.sp = mapping, size, mapping+raw.Address(size)
-	t.HandleTop, t.Scope, t.HandlerCache = mapping, mapping, mapping+handleBytes
+	t.HandleTop, t.Scope, t.HandlerCache = mapping, mapping, mapping+HandleBytes
 	t.realLimit = guard + guardBytes + reserveBytes
 	t.StackLimit.Store(t.restingLimit())
 	t.State.Store(Blocked)

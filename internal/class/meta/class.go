@@ -215,6 +215,9 @@ type Pool struct {
 	Original []byte
 	First    *Pool // the version with which the class was defined
 
+	Declaring  atomic.Pointer[Class] // the class that this one is a member of, once that has agreed
+	IsTopLevel atomic.Bool           // it has been found to be nested in none
+
 	// These are of the first version, for the warm cache.
 	Source            string        // where the loader says that the bytes are from
 	Consulted         []Near[Class] // by the verifier, in order

@@ -57,7 +57,8 @@ type Method struct {
 	Class *Class
 	Pool  *Pool
 	Info  *classfile.Method
-	// Native is the C function of a native method, or 0 while it is unbound.
+	// Native is the C function of a native method, or 0 while it is unbound. Any other method keeps here the plan by
+	// which JNI's shortcuts call it.
 	Native atomic.Uintptr
 	// Index is the method's place in vtables, or in its interface's part of an itable.
 	Index int32

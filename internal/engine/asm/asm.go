@@ -78,6 +78,7 @@ const (
 	ClassMask         = unsafe.Offsetof(meta.Class{}.Mask)
 	ClassHash         = unsafe.Offsetof(meta.Class{}.Hash)
 	ClassDepth        = unsafe.Offsetof(meta.Class{}.Depth)
+	ClassState        = unsafe.Offsetof(meta.Class{}.State)
 	ClassTraits       = unsafe.Offsetof(meta.Class{}.Traits)
 	ClassPrimitive    = unsafe.Offsetof(meta.Class{}.Primitive)
 	ClassFlags        = unsafe.Offsetof(meta.Class{}.Flags)

@@ -193,8 +193,8 @@ func (f *UpcallFrame) Unbuffer(results []Storage) {
 	}
 }
 
-// upcallNumber is the register in which an upcall's thunk tells the entry which it is.
-const upcallNumber = Arg6
+// upcallTarget is the register in which an upcall's thunk gives the entry its UpcallTarget.
+const upcallTarget = Arg6
 
 // UpcallEntry makes the code that all upcalls share. It calls the C function serve(number, *UpcallFrame).
 func UpcallEntry(serve raw.Address) raw.Address {
@@ -214,7 +214,7 @@ func UpcallEntry(serve raw.Address) raw.Address {
 		for _, r := range arguments {
 			g.Move(W64, saved(r), r)
 		}
-		g.Move(W32, CArguments[0], upcallNumber)
+		g.Move(W64, CArguments[0], Mem(upcallTarget, unsafe.Offsetof(UpcallTarget{}.Number)))
 		g.Move(W64, CArguments[1], SP)
 		g.Call(serve)
 		for _, r := range CResults {
@@ -225,10 +225,10 @@ func UpcallEntry(serve raw.Address) raw.Address {
 	})
 }
 
-// UpcallThunk makes the C function of the upcall with a number.
-func UpcallThunk(entry raw.Address, number int) (raw.Address, error) {
+// UpcallThunk makes the C function of a target that is near.
+func UpcallThunk(target *UpcallTarget) (raw.Address, error) {
 	return tryGenerate("upcall", func(g *generator) {
-		g.Move(W32, upcallNumber, Imm(number))
-		g.JumpOut(entry)
+		g.Move(W32, upcallTarget, Imm(raw.AddressOf(target)))
+		g.JumpVia(Mem(upcallTarget, unsafe.Offsetof(UpcallTarget{}.Entry)))
 	})
 }

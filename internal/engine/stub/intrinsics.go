@@ -49,6 +49,8 @@ var intrinsics = [...]intrinsic{
 	{"java/lang/Class", "isHidden", classTest(W8, ClassTraits, int(meta.HiddenClass))},
 	{"java/lang/Class", "getSuperclass", (*generator).getSuperclass},
 	{"jdk/internal/reflect/Reflection", "getClassAccessFlags", (*generator).accessFlags},
+	{"java/lang/reflect/Array", "get", (*generator).getElement},
+	{"java/lang/reflect/Array", "set", (*generator).setElement},
 	{"java/lang/reflect/Array", "getLength", (*generator).getLength},
 	{"java/lang/ref/Reference", "refersTo0", (*generator).refersTo},
 	{"java/lang/ref/PhantomReference", "refersTo0", (*generator).refersTo},
@@ -58,6 +60,8 @@ var intrinsics = [...]intrinsic{
 	{"java/lang/Double", "longBitsToDouble", leaf(func(g *generator) { g.Move(W64, Result, Arg1) })},
 	{"java/lang/Math", "sqrt", leaf((*generator).sqrt)},
 	{"java/lang/StrictMath", "sqrt", leaf((*generator).sqrt)},
+	{unsafeClass, "allocateMemory0", (*generator).allocateMemory},
+	{unsafeClass, "freeMemory0", (*generator).freeMemory},
 	{unsafeClass, "fullFence", leaf((*generator).Fence)},
 	{unsafeClass, "loadFence", leaf(func(*generator) {})},
 	{unsafeClass, "storeFence", leaf(func(*generator) {})},
@@ -83,7 +87,7 @@ func findIntrinsic(m *meta.Method) *intrinsic {
 // Intrinsic returns code that does all that a method does, or 0. Such a native method needs no C function.
 func Intrinsic(m *meta.Method) raw.Address {
 	i := findIntrinsic(m)
-	if i == nil || m.IsNative() && i.class != unsafeClass && !i.switches() {
+	if i == nil || m.IsNative() && (i.class != unsafeClass || strings.HasSuffix(i.name, "Memory0")) && !i.switches() {
 		return 0
 	}
 	return generate(m.Class.Name+"."+m.Name(), func(g *generator) { i.emit(g, m, 0) })

@@ -248,9 +248,7 @@ func (g *generator) passInitializer() {
 
 // callJava is the C function (method, slots, count) through which Go calls Java.
 func (g *generator) callJava() {
-	g.Push(InThread(ThreadTopFrame))
-	g.Move(W64, FP, SP)
-	g.Push(Imm(frame.Entry))
+	g.startEntry()
 	g.Move(W64, Method, Arg0)
 	test := g.NewLabel()
 	g.Skip(Always, test)
@@ -260,13 +258,26 @@ func (g *generator) callJava() {
 	g.Bind(test)
 	g.Op(Sub, W64, Arg2, Imm(1))
 	g.Skip(NotNegative, again)
+	g.finishEntry(func() {})
+	g.Return()
+}
+
+// startEntry starts the frame of a call into Java, whose slots are then pushed.
+func (g *generator) startEntry() {
+	g.Push(InThread(ThreadTopFrame))
+	g.Move(W64, FP, SP)
+	g.Push(Imm(frame.Entry))
+}
+
+// finishEntry calls Method, which choose may change once the arguments are in their registers, and ends the frame.
+func (g *generator) finishEntry(choose func()) {
 	for i, r := range Arguments {
 		g.Move(W64, r, InFrame(frame.OwnerOffset-frame.SlotSize*(i+1)))
 	}
+	choose()
 	g.CallVia(Mem(Method, MethodEntry))
 	g.Move(W64, SP, FP) // An exception also continues here.
 	g.Pop(InThread(ThreadTopFrame))
-	g.Return()
 }
 
 // enter parks a call's arguments in a frame where the collector finds them, asks Go which method to run, and repeats the call.

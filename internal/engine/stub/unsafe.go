@@ -2,12 +2,14 @@ package stub
 
 import (
 	"strings"
+	"sync/atomic"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
 const unsafeClass = "jdk/internal/misc/Unsafe"
@@ -78,5 +80,26 @@ func (g *generator) unsafeReturn(written classfile.Kind) {
 	if written == classfile.Reference {
 		g.AfterWrite(unsafePlace)
 	}
+	g.Return()
+}
+
+// FreshBlock is the start of a block of C's heap that Go must see freed, or 0.
+var FreshBlock atomic.Uintptr
+
+// allocateMemory takes the small blocks, for which the C library doesn't wait for long.
+func (g *generator) allocateMemory(_ *meta.Method, ordinary Label) {
+	g.Compare(W64, Arg2, Imm(raw.LargeBlock))
+	g.Branch(AboveOrEqual, ordinary)
+	g.callC("malloc", 0, func() { g.Move(W64, Arg0, Arg2) })
+	g.Leave()
+	g.Return()
+}
+
+func (g *generator) freeMemory(_ *meta.Method, ordinary Label) {
+	g.Move64(Result, uint64(raw.AddressOf(&FreshBlock)))
+	g.Compare(W64, Arg2, Mem(Result, 0))
+	g.Branch(Equal, ordinary)
+	g.callC("free", 0, func() { g.Move(W64, Arg0, Arg2) })
+	g.Leave()
 	g.Return()
 }

@@ -1,6 +1,9 @@
 package ffi
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/kopi-jvm/kopi/internal/engine"
@@ -32,35 +35,63 @@ type upcall struct {
 // upcalls numbers the C functions. A freed one keeps its code for the next upcall.
 var upcalls struct {
 	sync.RWMutex
-	entry   raw.Address
-	targets []*upcall // nil if free
-	thunks  []raw.Address
-	numbers map[raw.Address]int
-	free    []int
+	entry     raw.Address
+	targets   []*upcall // nil if free
+	thunks    []raw.Address
+	records   []*stub.UpcallTarget
+	shortcuts map[string]raw.Address // by signature
+	fail      raw.Address
+	numbers   map[raw.Address]int
+	free      []int
 }
 
 // makeUpcall returns 0 if the code cache is full.
-func makeUpcall(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
+func makeUpcall(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+	fields, err := engine.HandleFields(t)
+	if err != nil {
+		return thread.Void, err
+	}
 	target, registers := a.Skip(1).Handle().Ref(), a.Skip(1).Handle().Ref()
 	s := signature(handleType.Get(target), argumentRegisters.Get(registers), resultRegisters.Get(registers))
 	upcalls.Lock()
 	defer upcalls.Unlock()
 	if upcalls.entry == 0 {
 		upcalls.entry, upcalls.numbers = stub.UpcallEntry(engine.CFunction(thread.FromAnyThread, serveUpcall)), map[raw.Address]int{}
+		upcalls.fail, upcalls.shortcuts = engine.CFunction(thread.FromC, failUpcall), map[string]raw.Address{}
 	}
 	if len(upcalls.free) == 0 {
 		n := len(upcalls.thunks)
-		thunk, _ := stub.UpcallThunk(upcalls.entry, n)
+		record := metaspace.New[stub.UpcallTarget](&stub.Arena)
+		thunk, _ := stub.UpcallThunk(record)
 		if thunk == 0 {
 			return thread.Void, nil
 		}
 		upcalls.targets, upcalls.thunks, upcalls.free = append(upcalls.targets, nil), append(upcalls.thunks, thunk), append(upcalls.free, n)
-		upcalls.numbers[thunk] = n
+		upcalls.numbers[thunk], upcalls.records = n, append(upcalls.records, record)
 	}
 	last := len(upcalls.free) - 1
 	n := upcalls.free[last]
 	upcalls.free, upcalls.targets[n] = upcalls.free[:last], &upcall{s, handle.Global.New(target)}
+	*upcalls.records[n] = stub.UpcallTarget{Entry: entryFor(&s, fields), Handle: raw.Address(upcalls.targets[n].target), Number: n}
 	return thread.Long(upcalls.thunks[n]), nil
+}
+
+// entryFor returns the quickest entry that there is for a signature.
+func entryFor(s *stub.Signature, fields *stub.HandleFields) raw.Address {
+	if len(s.Results) > 1 || slices.ContainsFunc(s.Arguments, func(a stub.Storage) bool { return a.Class == stub.Placeholder }) {
+		return upcalls.entry
+	}
+	key := fmt.Sprint(s.Parameters, s.Arguments)
+	if upcalls.shortcuts[key] == 0 {
+		upcalls.shortcuts[key], _ = stub.UpcallShortcut(s, fields, upcalls.entry, upcalls.fail)
+	}
+	return cmp.Or(upcalls.shortcuts[key], upcalls.entry)
+}
+
+// failUpcall ends the process. The library catches all that a target throws, unless it has no stack or memory left to do so.
+func failUpcall(t *thread.Thread, _ *thread.Args) (thread.Value, error) {
+	thread.Fatal(t, "an upcall can't return to C with "+lang.Describe(t.Pending))
+	return thread.Void, nil
 }
 
 func freeUpcall(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
@@ -70,6 +101,7 @@ func freeUpcall(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if !ok || upcalls.targets[n] == nil {
 		return thread.Bool(false), nil
 	}
+	upcalls.records[n].Entry = upcalls.entry
 	handle.Global.Delete(upcalls.targets[n].target)
 	upcalls.targets[n], upcalls.free = nil, append(upcalls.free, n)
 	return thread.Bool(true), nil
@@ -109,8 +141,9 @@ func (u *upcall) call(t *thread.Thread, f *stub.UpcallFrame) {
 	}
 	// The library may replace a handle's form at any time, and the old one's class can then be unloaded.
 	result, err := lang.Call(t, member.Target(formEntry.Get(handleForm.Get(u.target.Ref()))), args...)
-	if err != nil { // the library catches all that the target throws, unless it has no stack or memory left to do so
-		thread.Fatal(t, "an upcall can't return to C with "+lang.Describe(t.Catch(err).Ref()))
+	if err != nil {
+		t.Raise(err)
+		_, _ = failUpcall(t, nil)
 	}
 	if len(u.Results) == 1 {
 		*f.At(u.Results[0]) = result.Bits

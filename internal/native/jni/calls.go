@@ -8,6 +8,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/link"
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine/stub"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
@@ -50,20 +51,18 @@ func hasMethodNamed(c *meta.Class, name string) bool {
 	return false
 }
 
-// form is how C passes a method's arguments.
-type form uint8
+type form stub.ArgumentForm
 
-const (
-	variadic form = iota
-	vaList
-	valueArray // of jvalue
-)
+const variadic, vaList, valueArray = form(stub.Variadic), form(stub.VaList), form(stub.ValueArray)
 
 // usualArguments is how many arguments a call can have without allocating.
 const usualArguments = 8
 
 // appendArguments reads the arguments of m, which are all that is left in a.
 func (f form) appendArguments(values []thread.Value, m *meta.Method, a *thread.Args) []thread.Value {
+	if m.Class.IsInitialized() || !m.IsStatic() && !m.IsConstructor() {
+		stub.PlanCalls(m)
+	}
 	if f == valueArray {
 		at := a.Address()
 		for parameter := range classfile.Parameters(m.Descriptor()) {

@@ -31,6 +31,8 @@ const (
 var types = [...]classfile.Kind{classfile.Reference, classfile.Boolean, classfile.Byte, classfile.Char, classfile.Short,
 	classfile.Int, classfile.Long, classfile.Float, classfile.Double, classfile.Void}
 
+const functionCount = 236
+
 // functions builds a table of C function pointers.
 type functions []raw.Address
 
@@ -47,7 +49,7 @@ func Init() {
 // envFunctions lists the members of JNINativeInterface, in the order of jni.h.
 func envFunctions() functions {
 	fields, primitives, results := len(types)-1, types[1:len(types)-1], len(types)
-	f := make(functions, 4, 236) // the first are reserved
+	f := make(functions, 4, functionCount) // the first are reserved
 	f.add(getVersion, defineClass, findClass, fromReflectedMethod, fromReflectedField, toReflectedMethod)
 	f.add(getSuperclass, isAssignableFrom, toReflectedField)
 	f.addBare(throwObject, throwNew, exceptionOccurred, exceptionDescribe, exceptionClear, fatalError)
@@ -88,6 +90,7 @@ func envFunctions() functions {
 func (f *functions) add(list ...thread.Func) {
 	for _, function := range list {
 		f.addBare(func(t *thread.Thread, a *thread.Args) (thread.Value, error) {
+			countCall()
 			earlier := t.Handle(t.Pending)
 			t.Pending = object.Null
 			result, err := function(t, a)

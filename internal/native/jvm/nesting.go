@@ -51,8 +51,15 @@ func declaredClasses(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 }
 
 func declaringClass(t *thread.Thread, c *meta.Class) (thread.Value, error) {
+	if outer := c.Pool.Declaring.Load(); outer != nil {
+		return lang.MirrorOf(outer), nil
+	}
+	if c.Pool.IsTopLevel.Load() {
+		return thread.Void, nil
+	}
 	entry, err := innerEntry(t, c.Pool, c)
 	if err != nil || entry.Inner == 0 {
+		c.Pool.IsTopLevel.Store(err == nil)
 		return thread.Void, err
 	}
 	index, isMember := entry.Outer, entry.Outer != 0
@@ -71,6 +78,7 @@ func declaringClass(t *thread.Thread, c *meta.Class) (thread.Value, error) {
 	case !agrees:
 		return thread.Void, throw.IncompatibleClassChange.Newf("%s and %s disagree on InnerClasses attribute", outer, c)
 	case isMember:
+		c.Pool.Declaring.Store(outer)
 		return lang.MirrorOf(outer), nil
 	default:
 		return thread.Void, nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kopi-jvm/kopi/internal/engine/stub"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
@@ -23,7 +24,8 @@ func allocateMemory(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	}
 	start := t.CallC(libc().malloc, size)
 	if size >= raw.LargeBlock {
-		newest.Store(&block{raw.Address(start), int(size)})
+		stub.FreshBlock.Store(uintptr(start))
+		newest.Store(&block{raw.Address(start), int(size), uintptr(start)})
 	}
 	return thread.Long(start), nil
 }

@@ -116,7 +116,7 @@ func (b *builder) addBody(m *method) {
 	if m.running != nil {
 		k.Uses, k.Failures = max(k.Uses, engine.Uses(m.running)), nil
 		for bci, reason := range code.HistoryOf(m.source) {
-			k.Failures = append(k.Failures, code.Failure{BCI: uint16(bci), Reason: reason})
+			k.Failures = append(k.Failures, code.Failure{BCI: uint16(bci), Reason: reason &^ code.Routine}) // Each run earns that anew.
 		}
 	}
 	k.Body, k.Failures = template.CopyBody(m.body(), m.twin), metaspace.Clone(b.arenas[Constant], k.Failures)

@@ -4,6 +4,7 @@ import (
 	. "github.com/kopi-jvm/kopi/internal/class/bytecode"
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/engine/opt/ir"
@@ -123,6 +124,8 @@ func (b *builder) compute(op Op) ir.Value {
 			nan = 1
 		}
 		return b.emit(ir.Node{Op: ir.Sign, Type: ir.Int, Aux: nan}, x, y)
+	case op == Drem && amd64.CPU.FMA && amd64.CPU.SSE41:
+		return b.remainder(x, y)
 	case op >= Iand:
 		return b.binary(ir.And+ir.Op(op-Iand)/2, x, y)
 	case op >= Ishl:

@@ -1,12 +1,15 @@
 package build
 
 import (
+	"math"
+
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/engine/asm"
 	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/engine/kernel"
 	"github.com/kopi-jvm/kopi/internal/engine/opt/ir"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
@@ -62,6 +65,14 @@ func expanderOf(class, name string) expander {
 		return operation(ir.Round, ir.RoundNearest, cpu.SSE41)
 	case "java/lang/Math.multiplyHigh":
 		return operation(ir.MulHigh, 0, true)
+	case "java/lang/Math.addExact":
+		return exact(ir.Add, ir.SumFits)
+	case "java/lang/Math.subtractExact":
+		return exact(ir.Sub, ir.DifferenceFits)
+	case "java/lang/Math.multiplyExact":
+		return exact(ir.Mul, ir.ProductFits)
+	case "java/lang/ref/Reference.refersTo0", "java/lang/ref/PhantomReference.refersTo0":
+		return (*builder).refersTo
 	case "java/lang/Math.unsignedMultiplyHigh":
 		return operation(ir.MulHigh, 1, true)
 	case "java/lang/Integer.numberOfLeadingZeros":
@@ -92,6 +103,8 @@ func expanderOf(class, name string) expander {
 		return threadField(asm.ThreadObject)
 	case "java/lang/Thread.currentCarrierThread":
 		return threadField(asm.ThreadCarrier)
+	case "java/lang/StringLatin1.equals":
+		return (*builder).equalBytes
 	case "java/lang/StringUTF16.getChar", "java/lang/StringUTF16.putChar":
 		return (*builder).accessChar
 	case "jdk/internal/util/Preconditions.checkIndex":
@@ -153,6 +166,51 @@ func (b *builder) box(m *meta.Method, args []ir.Value) ir.Value {
 	return b.emit(n, args[0], cache)
 }
 
+// exact is an operation that throws on overflow, until it does.
+func exact(op ir.Op, fits ir.Cond) expander {
+	return func(b *builder, _ *meta.Method, args []ir.Value) ir.Value {
+		if b.At(args[0]).Type != b.At(args[1]).Type || b.failed(code.Intrinsic) {
+			return 0
+		}
+		b.guard(test{fits, args[0], args[1]}, code.Intrinsic, b.stateBefore())
+		return b.binary(op, args[0], args[1])
+	}
+}
+
+// equalBytes leaves the kernel only the strings of one length.
+func (b *builder) equalBytes(m *meta.Method, args []ir.Value) ir.Value {
+	if !kernel.Has(m) || b.failed(code.Fault) {
+		return 0
+	}
+	args = []ir.Value{b.nonNull(args[0]), b.nonNull(args[1])}
+	return b.either(test{ir.Eq, b.length(args[0]), b.length(args[1])}, 0.5, func() ir.Value { return b.ask(m, args) }, func() ir.Value { return b.Int(0) })
+}
+
+// ask calls a method that returns a boolean, and changes nothing.
+func (b *builder) ask(m *meta.Method, args []ir.Value) ir.Value {
+	return b.emitCall(ir.CallInfo{Method: m, Keeps: ir.AllAliases}, ir.Node{Type: ir.Int, Kind: classfile.Boolean}, args)
+}
+
+func (b *builder) refersTo(m *meta.Method, args []ir.Value) ir.Value {
+	for c := range m.Class.Ancestry() {
+		if referent := c.DeclaredField("referent"); referent != nil {
+			return b.boolean(test{ir.Eq, b.loadField(args[0], referent, true), args[1]})
+		}
+	}
+	return 0
+}
+
+// remainder is drem. If the quotient is rounded down and the rest lies in [0, y), one fused operation gives that exactly.
+func (b *builder) remainder(x, y ir.Value) ir.Value {
+	bits := func(v ir.Value) ir.Value { return b.unary(ir.Bits, ir.Long, v) }
+	dividend, divisor := b.unary(ir.Abs, ir.Double, x), b.unary(ir.Abs, ir.Double, y)
+	quotient := b.emit(ir.Node{Op: ir.Round, Type: ir.Double, Aux: ir.RoundDown}, b.binary(ir.Div, dividend, divisor))
+	rest := bits(b.emit(ir.Node{Op: ir.Fma, Type: ir.Double}, b.unary(ir.Neg, ir.Double, quotient), divisor, dividend))
+	return b.either(test{ir.Below, rest, bits(divisor)}, 1-often, func() ir.Value {
+		return b.unary(ir.Bits, ir.Double, b.binary(ir.Or, rest, b.binary(ir.And, bits(x), b.Const(ir.Long, math.MinInt64))))
+	}, func() ir.Value { return b.binary(ir.Rem, x, y) })
+}
+
 // construct is Object's constructor, which has nothing to do unless the object has a finalizer.
 func (b *builder) construct(_ *meta.Method, args []ir.Value) ir.Value {
 	traits := b.loadMeta(b.classOf(args[0]), asm.ClassTraits, classfile.Boolean)
@@ -191,6 +249,8 @@ func (b *builder) askClass(m *meta.Method, args []ir.Value) ir.Value {
 	switch name := m.Name(); {
 	case name == "isInstance":
 		return b.boolean(test{ir.Instance, args[1], b.classIn(args[0])})
+	case name == "isAssignableFrom" && (c == nil || b.classAt(args[1]) == nil):
+		return b.isAssignableFrom(m, args)
 	case c == nil:
 		return 0
 	case name == "cast":
@@ -203,11 +263,7 @@ func (b *builder) askClass(m *meta.Method, args []ir.Value) ir.Value {
 		}
 		return b.guard(t, code.Intrinsic, b.stateBefore())
 	case name == "isAssignableFrom":
-		other := b.classAt(args[1])
-		if other == nil {
-			return 0
-		}
-		answer = other.IsSubtypeOf(c)
+		answer = b.classAt(args[1]).IsSubtypeOf(c)
 	default:
 		answer = name == "isArray" && c.IsArray() || name == "isPrimitive" && c.IsPrimitive() || name == "isInterface" && c.IsInterface()
 	}
@@ -215,6 +271,20 @@ func (b *builder) askClass(m *meta.Method, args []ir.Value) ir.Value {
 		return b.Int(1)
 	}
 	return b.Int(0)
+}
+
+// isAssignableFrom answers yes for a class that is in the other's display, as itself is. A secondary type's depth is -1, and
+// the word before the display never equals a class.
+func (b *builder) isAssignableFrom(m *meta.Method, args []ir.Value) ir.Value {
+	if b.failed(code.Fault) {
+		return 0
+	}
+	super, class := b.classIn(args[0]), b.classIn(b.nonNull(args[1]))
+	place := b.binary(ir.Add, class, b.binary(ir.Shl, b.loadMeta(super, asm.ClassDepth, classfile.Int), b.Int(2)))
+	found := test{ir.Eq, b.loadMeta(place, asm.ClassDisplay, classfile.Int), super}
+	return b.either(found, 0.5, func() ir.Value { return b.Int(1) }, func() ir.Value {
+		return b.either(test{ir.Eq, class, super}, 0.5, func() ir.Value { return b.Int(1) }, func() ir.Value { return b.ask(m, args) })
+	})
 }
 
 // callerClass knows the answer if the caller is inlined too.

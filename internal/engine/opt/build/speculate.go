@@ -2,6 +2,7 @@ package build
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/kopi-jvm/kopi/internal/class/bytecode"
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
@@ -9,6 +10,8 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/opt/ir"
 	"github.com/kopi-jvm/kopi/internal/engine/stub"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/throw"
 )
 
 // test is a condition with its operands.
@@ -19,9 +22,10 @@ type test struct {
 
 func (t test) not() test { return test{t.cond.Not(), t.a, t.b} }
 
-// The shares of a branch's runs that stand for "almost never", and the runs from which "never" is believed.
+// The shares of a branch's runs that stand for "almost never" and "often", and the runs from which "never" is believed.
 const (
 	rarely       = 1e-4
+	often        = 0.05
 	enoughToTell = 20
 )
 
@@ -90,6 +94,20 @@ func (b *builder) switchTo(e edge) {
 	b.block, b.slots, b.count = e.block, b.slots[:len(e.slots)], e.count
 }
 
+// either returns one of two values, of which it makes only the one that a test chooses.
+func (b *builder) either(t test, probability float64, yes, no func() ir.Value) ir.Value {
+	count := b.count
+	other := b.fork(t, probability)
+	first, firstBlock := yes(), b.block
+	b.switchTo(other)
+	second, secondBlock := no(), b.block
+	b.block, b.count = b.NewBlock(firstBlock.Freq+secondBlock.Freq), count
+	b.block.Catches = firstBlock.Catches || secondBlock.Catches
+	b.Jump(firstBlock, b.block)
+	b.Jump(secondBlock, b.block)
+	return b.join([]ir.Value{first, second})
+}
+
 // check continues only if a test holds, and otherwise has a routine throw. It returns the test's subject.
 func (b *builder) check(t test, thrower stub.Routine, args func() []ir.Value) ir.Value {
 	if holds, known := b.Decide(t.cond, t.a, t.b); holds && known && (t.cond != ir.Below || b.At(t.a).Op == ir.Const && b.At(t.b).Op == ir.Const) {
@@ -98,11 +116,39 @@ func (b *builder) check(t test, thrower stub.Routine, args func() []ir.Value) ir
 	if !b.failed(code.Fault) {
 		return b.guard(t, code.Fault, b.stateBefore())
 	}
+	if shared := b.sharedException(thrower); shared != 0 {
+		passed := b.fork(t.not(), often)
+		b.throw(shared)
+		b.switchTo(passed)
+		return b.assume(t)
+	}
 	passed := b.fork(t.not(), rarely)
 	b.emitCall(ir.CallInfo{Mode: ir.Routine, Routine: thrower.Address(), Throws: true}, ir.Node{}, args())
 	b.end(ir.Node{Op: ir.Deopt, Trap: b.trap(code.Persistent), State: b.stateBefore()}) // never reached
 	b.switchTo(passed)
 	return b.assume(t)
+}
+
+// SharedExceptions has the exception that each routine may be replaced by, once the engine has made it.
+var SharedExceptions = [...]struct {
+	Thrower stub.Routine
+	Class   throw.Class
+	Handle  atomic.Uintptr
+}{
+	{Thrower: stub.ThrowNullAtCall, Class: throw.NullPointer}, {Thrower: stub.ThrowBounds, Class: throw.ArrayIndexOutOfBounds},
+	{Thrower: stub.ThrowDivide, Class: throw.Arithmetic}, {Thrower: stub.ThrowCast, Class: throw.ClassCast}, {Thrower: stub.ThrowStore, Class: throw.ArrayStore},
+}
+
+// sharedException returns the one that the current instruction may throw, or 0.
+func (b *builder) sharedException(thrower stub.Routine) ir.Value {
+	for i := range SharedExceptions {
+		if shared := &SharedExceptions[i]; shared.Thrower == thrower && b.failed(code.Routine) {
+			h := handle.Handle(shared.Handle.Load())
+			b.IsKeepable = false
+			return b.object(h.Ref(), h, meta.ClassOf(h.Ref()))
+		}
+	}
+	return 0
 }
 
 func noArguments() []ir.Value { return nil }

@@ -193,6 +193,12 @@ func (g *Graph) Decide(c Cond, a, b Value) (result, known bool) {
 	switch {
 	case c >= Instance:
 		return g.decideType(c, a, b)
+	case c >= SumFits:
+		limit := int64(math.MaxInt16) // The product of two such fits any type.
+		if c != ProductFits {
+			limit = math.MaxInt32 / 2
+		}
+		return true, g.Range(a).Within(-limit, limit) && g.Range(b).Within(-limit, limit)
 	case !c.IsInteger():
 		x, xConst := g.floatOf(a)
 		y, yConst := g.floatOf(b)

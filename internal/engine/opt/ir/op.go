@@ -203,6 +203,12 @@ const (
 	FloatNotGt
 	FloatGe
 	FloatNotGe
+	SumFits // the exact result fits the type, as for the next two
+	SumOverflows
+	DifferenceFits
+	DifferenceOverflows
+	ProductFits
+	ProductOverflows
 	Instance // (object, class) as instanceof
 	NotInstance
 	Castable // as checkcast
@@ -211,6 +217,7 @@ const (
 
 func (c Cond) String() string {
 	return [...]string{"==", "!=", "<", ">=", ">", "<=", "<u", ">=u", ">u", "<=u", "==f", "!=f", ">f", "!>f", ">=f", "!>=f",
+		"+fits", "!+fits", "-fits", "!-fits", "*fits", "!*fits",
 		"instanceof", "!instanceof", "castable", "!castable"}[c]
 }
 

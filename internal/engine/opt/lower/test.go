@@ -13,7 +13,7 @@ var conditions = [...]Condition{
 }
 
 // setsFlags reports whether one of the processor's conditions stands for a test.
-func setsFlags(c ir.Cond) bool { return c < ir.Instance && c&^1 != ir.FloatEq }
+func setsFlags(c ir.Cond) bool { return c < ir.SumFits && c&^1 != ir.FloatEq }
 
 // comparison finds places for a test's operands, and returns what compares them.
 func (l *Lowerer) comparison(args []ir.Value) func() {
@@ -33,6 +33,14 @@ func (l *Lowerer) comparison(args []ir.Value) func() {
 func (l *Lowerer) test(n *ir.Node, args []ir.Value) func(ir.Cond, Label) {
 	if n.Cond >= ir.Instance {
 		return l.typeTest(n, args)
+	}
+	if n.Cond >= ir.SumFits {
+		w, left, right := l.width(args[0]), l.any(args[0]), l.second(args[1])
+		return func(c ir.Cond, target Label) {
+			l.Move(w, Scratch, left)
+			l.Op([...]Operation{Add, Sub, Mul}[(c-ir.SumFits)/2], w, Scratch, right)
+			l.Branch([...]Condition{NoOverflow, Overflow}[c&1], target)
+		}
 	}
 	compare := l.comparison(args)
 	return func(c ir.Cond, target Label) {

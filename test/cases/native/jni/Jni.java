@@ -37,6 +37,13 @@ public class Jni {
     }
     static String recurse() { return recurse().trim(); }
 
+    Jni() {}
+    Jni(int i, Object l) { this.i = i; this.l = l; }
+    synchronized String label(int n, double weight, String text) {
+        if (n % 1000 == 7) throw new IllegalStateException(text);
+        return text + (n % 3 == 0 ? "é" : "") + (long) weight;
+    }
+
     static native void values(Jni target);
     static native void calls(Jni sub);
     static native void arrays();
@@ -51,16 +58,21 @@ public class Jni {
     static native int registered();
     static native int missing(String s);
     static native void register(boolean on);
+    static native long churn(Jni holder, int rounds);
     static native void increment(int[] first, int[] second);
 
     public static void main(String[] args) throws Exception {
         System.loadLibrary("probe");
-        values(new Jni());
-        calls(new Sub());
-        arrays();
-        strings("a\0é€😀");
-        errors();
-        references();
+        // The many calls of references() make Kopi generate code for the common functions, which the later rounds then use.
+        for (int round = 0; round < 3; round++) {
+            values(new Jni());
+            calls(new Sub());
+            arrays();
+            strings("a\0é€😀");
+            strings("plain text");
+            errors();
+            references();
+        }
         reflection(Jni.class.getDeclaredMethod("who"), Jni.class.getDeclaredField("sj"));
         buffers(ByteBuffer.allocateDirect(5), ByteBuffer.allocate(5));
         Class<?> defined = define(Jni.class.getResourceAsStream("Jni$Defined.class").readAllBytes(), new ClassLoader(null) {});
@@ -82,5 +94,9 @@ public class Jni {
             intact &= Arrays.stream(first).sum() == 5000 && Arrays.stream(second).sum() == 10000;
         } while (collector.isAlive());
         show("critical arrays stay in place: " + intact);
+
+        collector = new Thread(() -> { for (int n = 0; n < 20; n++) System.gc(); });
+        collector.start();
+        show("while objects move: " + churn(new Sub(), 200_000));
     }
 }

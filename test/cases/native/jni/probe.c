@@ -240,3 +240,38 @@ NATIVE(void, threads) {
     pthread_create(&thread, NULL, worker, NULL);
     pthread_join(thread, NULL);
 }
+
+NATIVE(jlong, churn, jobject holder, jint rounds) {
+    jmethodID label = J(GetMethodID, k, "label", "(ID" STRING ")" STRING), make = J(GetMethodID, k, "<init>", "(ILjava/lang/Object;)V");
+    jfieldID link = J(GetFieldID, k, "l", "Ljava/lang/Object;"), number = J(GetFieldID, k, "i", "I");
+    unsigned long sum = 0;
+    char text[80];
+    for (int n = 0; n < rounds; n++) {
+        int length = n % 70;
+        memset(text, 'a' + n % 26, length);
+        text[length] = 0;
+        jstring given = J(NewStringUTF, text), labelled = J(CallObjectMethod, holder, label, n, n * 0.5, given);
+        if (J(ExceptionCheck)) {
+            J(ExceptionClear);
+            sum++;
+        } else {
+            const char *chars = J(GetStringUTFChars, labelled, NULL);
+            for (const char *c = chars; *c; c++) sum = sum * 31 + *c;
+            J(ReleaseStringUTFChars, labelled, chars);
+        }
+        jbyteArray bytes = J(NewByteArray, length + 1);
+        J(SetByteArrayRegion, bytes, 1, length, (jbyte *) text);
+        jobject made = J(NewObject, k, make, n, bytes), earlier = J(GetObjectField, holder, link);
+        if (n % 50 == 0) J(SetObjectField, holder, link, made); // an old object that points to a young one
+        if (earlier) {
+            jbyteArray kept = J(GetObjectField, earlier, link);
+            jbyte *elements = J(GetByteArrayElements, kept, NULL);
+            sum = sum * 31 + J(GetIntField, earlier, number) + elements[0] + elements[J(GetArrayLength, kept) - 1];
+            J(ReleaseByteArrayElements, kept, elements, JNI_ABORT);
+            J(DeleteLocalRef, kept);
+        }
+        jobject all[] = {given, labelled, bytes, made, earlier};
+        for (int i = 0; i < 5; i++) J(DeleteLocalRef, all[(i + n) % 5]);
+    }
+    return sum;
+}

@@ -1,0 +1,278 @@
+package stub
+
+import (
+	"math/bits"
+
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm"
+	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
+	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
+)
+
+// array is object for an array of a shape. It leaves the class in Result.
+func (s *shortcut) array(r Operand, shape object.Shape) {
+	s.object(r)
+	s.LoadClass(Result, r)
+	s.Compare(W8, Mem(Result, ClassShape), Imm(shape))
+	s.Branch(NotEqual, s.pass)
+}
+
+// GetArrayLength takes any array.
+func GetArrayLength(s *shortcut) {
+	s.enterJava()
+	s.object(Arg1)
+	s.Move(W32, Result, Field(Arg1, object.LengthOffset))
+	s.returnToC()
+}
+
+// GetObjectArrayElement takes an index that is in bounds.
+func GetObjectArrayElement(s *shortcut) {
+	s.enterJava()
+	s.needHandle()
+	s.array(Arg1, object.ReferenceArray)
+	s.Move(W32, Arg2, Arg2)
+	s.Compare(W32, Arg2, Field(Arg1, object.LengthOffset))
+	s.Branch(AboveOrEqual, s.pass)
+	s.Move(W32, Result, s.Element(classfile.Reference, Arg1, Arg2))
+	s.returnHandle()
+}
+
+func shiftOf(kind classfile.Kind) int { return bits.TrailingZeros(uint(kind.Size())) }
+
+// NewPrimitiveArray is New<type>Array, for one that fits the TLAB.
+func NewPrimitiveArray(kind classfile.Kind) Shortcut {
+	return func(s *shortcut) {
+		s.enterJava()
+		s.needHandle()
+		s.AllocateArray(Result, ClassPointer(lang.ArrayOf(kind)), Arg1, Imm(shiftOf(kind)), s.pass)
+		s.returnHandle()
+	}
+}
+
+// ArrayRegion is Get<type>ArrayRegion, or Set<type>ArrayRegion.
+func ArrayRegion(kind classfile.Kind, set bool) Shortcut {
+	return func(s *shortcut) {
+		array, start, length, buffer := Arg1, Arg2, CArguments[3], CArguments[4]
+		s.enterJava()
+		s.instanceOf(array, lang.ArrayOf(kind))
+		s.Move(W32, start, start) // A negative number now seems too large.
+		s.Move(W32, length, length)
+		s.Lea(Result, Mem(start, 0).Index(length, 0))
+		s.Move(W32, Arg0, Field(array, object.LengthOffset))
+		s.Compare(W64, Result, Arg0)
+		s.Branch(Above, s.pass)
+		s.Shift(Left, W64, start, Imm(shiftOf(kind)))
+		s.Lea(Arg0, Field(array, object.ElementsOffset).Base(start))
+		if s.Move(W64, Arg1, buffer); !set {
+			s.Swap(W64, Arg0, Arg1)
+		}
+		s.Lea(Arg2, Abs(0).Index(length, shiftOf(kind)))
+		s.callLibc("memmove")
+		s.returnToC()
+	}
+}
+
+// answerIsCopy writes to the jboolean that a function's last argument may point to. It changes Scratch.
+func (s *shortcut) answerIsCopy(isCopy int) {
+	done := s.NewLabel()
+	s.Move(W64, Scratch, argument(2))
+	s.Test(W64, Scratch, Scratch)
+	s.Skip(Equal, done)
+	s.Move(W8, Mem(Scratch, 0), Imm(isCopy))
+	s.Bind(done)
+}
+
+// returnCopy returns a copy in C's heap of the array in Arg1, whose elements take Arg2 bytes, with a zero byte after it.
+func (s *shortcut) returnCopy() {
+	array, size := Mem(SP, savedWord), Mem(SP, savedWord+8)
+	s.Move(W64, array, Arg1)
+	s.Move(W64, size, Arg2)
+	s.Lea(Arg0, Mem(Arg2, 1))
+	s.callLibc("malloc")
+	s.Test(W64, Result, Result)
+	s.Branch(Equal, s.pass)
+	s.Move(W64, Arg0, Result)
+	s.Move(W64, Arg1, array)
+	s.Move(W64, Arg2, size)
+	s.Move(W8, Mem(Arg0, 0).Index(Arg2, 0), Imm(0))
+	s.Lea(Arg1, Field(Arg1, object.ElementsOffset))
+	s.callLibc("memcpy")
+	s.answerIsCopy(1)
+	s.returnToC()
+}
+
+func (s *shortcut) sizeOf(kind classfile.Kind, to, array Operand) {
+	s.Move(W32, to, Field(array, object.LengthOffset))
+	s.Shift(Left, W64, to, Imm(shiftOf(kind)))
+}
+
+// GetArrayElements is Get<type>ArrayElements.
+func GetArrayElements(kind classfile.Kind) Shortcut {
+	return func(s *shortcut) {
+		s.enterJava()
+		s.instanceOf(Arg1, lang.ArrayOf(kind))
+		s.sizeOf(kind, Arg2, Arg1)
+		s.returnCopy()
+	}
+}
+
+// ReleaseArrayElements is Release<type>ArrayElements, in the modes that free the copy.
+func ReleaseArrayElements(kind classfile.Kind) Shortcut {
+	return func(s *shortcut) {
+		const abort = 2
+		copied, mode := s.NewLabel(), CArguments[3]
+		s.enterJava()
+		s.instanceOf(Arg1, lang.ArrayOf(kind))
+		s.Compare(W32, mode, Imm(abort))
+		s.Branch(Equal, copied)
+		s.Test(W32, mode, mode)
+		s.Branch(NotEqual, s.pass)
+		s.Test(W64, Arg2, Arg2)
+		s.Branch(Equal, s.pass)
+		s.Lea(Arg0, Field(Arg1, object.ElementsOffset))
+		s.sizeOf(kind, Arg2, Arg1)
+		s.Move(W64, Arg1, argument(2))
+		s.callLibc("memcpy")
+		s.Bind(copied)
+		s.Move(W64, Arg0, argument(2))
+		s.callLibc("free")
+		s.returnToC()
+	}
+}
+
+// GetPrimitiveArrayCritical leaves the thread Running.
+func GetPrimitiveArrayCritical(s *shortcut) {
+	running := s.NewLabel()
+	pass := s.pass
+	s.Compare(W64, InThread(threadCritical), Imm(0))
+	s.Branch(NotEqual, running)
+	s.enterJava()
+	s.Bind(running)
+	s.pass = s.Cold(func() {
+		s.Compare(W64, InThread(threadCritical), Imm(0))
+		s.Branch(NotEqual, s.passOutside)
+		s.Jump(pass)
+	})
+	s.array(Arg1, object.PrimitiveArray)
+	s.Increment(W64, InThread(threadCritical))
+	s.answerIsCopy(0)
+	s.Lea(Result, Field(Arg1, object.ElementsOffset))
+	s.returnAsIs()
+}
+
+// ReleasePrimitiveArrayCritical takes a thread that holds an array.
+func ReleasePrimitiveArrayCritical(s *shortcut) {
+	s.Compare(W64, InThread(threadCritical), Imm(0))
+	s.Branch(Equal, s.passOutside)
+	s.Op(Sub, W64, InThread(threadCritical), Imm(1))
+	s.Branch(NotEqual, s.Cold(s.returnAsIs))
+	s.returnToC()
+}
+
+func stringField(r Operand, name string) Operand {
+	return Field(r, lang.Classes.String.DeclaredField(name).Offset)
+}
+
+// GetStringLength takes any string.
+func GetStringLength(s *shortcut) {
+	s.enterJava()
+	s.instanceOf(Arg1, lang.Classes.String)
+	s.ZeroExtend(W8, ShiftCount, stringField(Arg1, "coder"))
+	s.Move(W32, Arg1, stringField(Arg1, "value"))
+	s.Move(W32, Result, Field(Arg1, object.LengthOffset))
+	s.Shift(RightUnsigned, W32, Result, ShiftCount)
+	s.returnToC()
+}
+
+// skipASCII moves a register past the characters that modified UTF-8 spells in one byte. It stops at end, unless that is None.
+func (s *shortcut) skipASCII(at, end Operand) {
+	done := s.NewLabel()
+	s.Op(Sub, W64, at, Imm(1))
+	again := s.BoundLabel()
+	if s.Increment(W64, at); end != None {
+		s.Compare(W64, at, end)
+		s.Skip(Equal, done)
+	}
+	s.Compare(W8, Mem(at, 0), Imm(0))
+	s.Skip(Greater, again)
+	s.Bind(done)
+}
+
+// asciiString replaces a string in ASCII by its array, and puts its length in Arg0.
+func (s *shortcut) asciiString() {
+	s.enterJava()
+	s.instanceOf(Arg1, lang.Classes.String)
+	s.Compare(W8, stringField(Arg1, "coder"), Imm(0))
+	s.Branch(NotEqual, s.pass)
+	s.Move(W32, Arg1, stringField(Arg1, "value"))
+	s.sizeOf(classfile.Byte, Arg0, Arg1)
+	s.Lea(Result, Field(Arg1, object.ElementsOffset))
+	s.Lea(Arg5, Mem(Result, 0).Index(Arg0, 0))
+	s.skipASCII(Result, Arg5)
+	s.Compare(W64, Result, Arg5)
+	s.Branch(NotEqual, s.pass)
+}
+
+// GetStringUTFLength takes a string in ASCII, as do the next two.
+func GetStringUTFLength(s *shortcut) {
+	s.asciiString()
+	s.Move(W32, Result, Arg0)
+	s.returnToC()
+}
+
+// GetStringUTFChars makes a copy.
+func GetStringUTFChars(s *shortcut) {
+	s.asciiString()
+	s.Move(W32, Arg2, Arg0)
+	s.returnCopy()
+}
+
+// GetStringUTFRegion takes the whole of the string. It would scan too much for a part.
+func GetStringUTFRegion(s *shortcut) {
+	start, length, buffer := Arg2, CArguments[3], CArguments[4]
+	s.Test(W32, start, start)
+	s.Branch(NotEqual, s.passOutside)
+	s.Test(W64, buffer, buffer)
+	s.Branch(Equal, s.passOutside)
+	s.asciiString()
+	s.Compare(W32, length, Arg0)
+	s.Branch(NotEqual, s.pass)
+	s.Move(W32, Arg2, Arg0)
+	s.Move(W64, Arg0, buffer)
+	s.Move(W8, Mem(Arg0, 0).Index(Arg2, 0), Imm(0))
+	s.Lea(Arg1, Field(Arg1, object.ElementsOffset))
+	s.callLibc("memcpy")
+	s.returnToC()
+}
+
+// ReleaseString is each function that frees a string's copy.
+func ReleaseString(s *shortcut) {
+	s.Move(W64, Arg0, Arg2)
+	s.callLibc("free")
+	s.returnAsIs()
+}
+
+// NewStringUTF takes text in ASCII that fits the TLAB.
+func NewStringUTF(s *shortcut) {
+	text, length, value, made := Arg1, Arg2, Arg0, Mem(SP, savedWord)
+	s.Test(W64, text, text)
+	s.Branch(Equal, s.passOutside)
+	s.Move(W64, length, text)
+	s.skipASCII(length, None)
+	s.Branch(NotEqual, s.passOutside)
+	s.Op(Sub, W64, length, text)
+	s.Compare(W64, length, Imm(raw.MiB))
+	s.Branch(Above, s.passOutside)
+	s.enterJava()
+	s.needHandle()
+	s.AllocateArray(value, ClassPointer(lang.ArrayOf(classfile.Byte)), length, Imm(0), s.pass)
+	s.Allocate(Result, ClassPointer(lang.Classes.String), Imm(lang.Classes.String.Size), s.pass)
+	s.Move(W32, stringField(Result, "value"), value) // Both are new, so there is no barrier.
+	s.Move(W64, made, Result)
+	s.Lea(Arg0, Field(value, object.ElementsOffset))
+	s.callLibc("memcpy")
+	s.Move(W64, Result, made)
+	s.returnHandle()
+}
