@@ -30,7 +30,7 @@ const (
 	reserveBytes = 96 * raw.KiB
 	minimumStack = 64 * raw.KiB
 	// Overhead is how many addresses a thread takes beyond its Java stack.
-	Overhead = handleBytes + HandlerCacheBytes + guardBytes + reserveBytes + systemStack
+	Overhead = HandleBytes + HandlerCacheBytes + guardBytes + reserveBytes + systemStack
 )
 
 // Thread is a platform thread. Generated code keeps its address in a register and uses the exported fields. A Thread's
