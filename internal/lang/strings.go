@@ -183,14 +183,13 @@ func Intern(s object.Ref) object.Ref {
 	bytes, isUTF16 := StringBytes(s)
 	hash := poolHash(raw.String(bytes))
 	pool.Lock()
-	defer pool.Unlock()
 	found, i := findPooled(raw.String(bytes), isUTF16, hash)
-	if found != object.Null {
-		return found
+	if found == object.Null {
+		found, pool.strings[i], pool.hashes[i] = s, s, hash
+		pool.used++
 	}
-	pool.strings[i], pool.hashes[i] = s, hash
-	pool.used++
-	return s
+	pool.Unlock()
+	return found
 }
 
 // InternString returns the pooled string for a text in modified or standard UTF-8.

@@ -55,6 +55,10 @@ public class HotLibrary {
         check("drem", DOUBLES.length, (i, j) -> Double.doubleToLongBits(DOUBLES[i] % DOUBLES[j]));
         check("frem", DOUBLES.length, (i, j) -> Float.floatToIntBits((float) DOUBLES[i] % (float) DOUBLES[j]));
         check("isAssignableFrom", CLASSES.length, (i, j) -> CLASSES[i].isAssignableFrom(CLASSES[j]) ? 1 : 0);
+        check("isAssignableFrom, half known", CLASSES.length, (i, j) -> (Object.class.isAssignableFrom(CLASSES[i]) ? 1 : 0)
+            + (List.class.isAssignableFrom(CLASSES[i]) ? 2 : 0) + (int.class.isAssignableFrom(CLASSES[i]) ? 4 : 0)
+            + (CLASSES[j].isAssignableFrom(Deep.class) ? 8 : 0) + (CLASSES[j].isAssignableFrom(int.class) ? 16 : 0));
+        check("multiplyExact of ints", n, (i, j) -> Math.multiplyExact((long) (int) LONGS[i], (long) (int) LONGS[j]));
         check("equals", STRINGS.length, (i, j) -> STRINGS[i].equals(STRINGS[j]) ? 1 : 0);
 
         Reference<?>[] references = {new WeakReference<>(STRINGS[1]), new SoftReference<>(STRINGS[2]), new WeakReference<>(null),

@@ -183,12 +183,10 @@ func (b *builder) equalBytes(m *meta.Method, args []ir.Value) ir.Value {
 		return 0
 	}
 	args = []ir.Value{b.nonNull(args[0]), b.nonNull(args[1])}
-	return b.either(test{ir.Eq, b.length(args[0]), b.length(args[1])}, 0.5, func() ir.Value { return b.ask(m, args) }, func() ir.Value { return b.Int(0) })
-}
-
-// ask calls a method that returns a boolean, and changes nothing.
-func (b *builder) ask(m *meta.Method, args []ir.Value) ir.Value {
-	return b.emitCall(ir.CallInfo{Method: m, Keeps: ir.AllAliases}, ir.Node{Type: ir.Int, Kind: classfile.Boolean}, args)
+	compare := func() ir.Value {
+		return b.emitCall(ir.CallInfo{Method: m, Keeps: ir.AllAliases}, ir.Node{Type: ir.Int, Kind: classfile.Boolean}, args)
+	}
+	return b.either(test{ir.Eq, b.length(args[0]), b.length(args[1])}, 0.5, compare, func() ir.Value { return b.Int(0) })
 }
 
 func (b *builder) refersTo(m *meta.Method, args []ir.Value) ir.Value {
@@ -249,8 +247,11 @@ func (b *builder) askClass(m *meta.Method, args []ir.Value) ir.Value {
 	switch name := m.Name(); {
 	case name == "isInstance":
 		return b.boolean(test{ir.Instance, args[1], b.classIn(args[0])})
-	case name == "isAssignableFrom" && (c == nil || b.classAt(args[1]) == nil):
-		return b.isAssignableFrom(m, args)
+	case name == "isAssignableFrom":
+		if b.failed(code.Fault) {
+			return 0
+		}
+		return b.boolean(test{ir.Subtype, b.classIn(b.nonNull(args[1])), b.classIn(args[0])})
 	case c == nil:
 		return 0
 	case name == "cast":
@@ -262,8 +263,6 @@ func (b *builder) askClass(m *meta.Method, args []ir.Value) ir.Value {
 			return 0
 		}
 		return b.guard(t, code.Intrinsic, b.stateBefore())
-	case name == "isAssignableFrom":
-		answer = b.classAt(args[1]).IsSubtypeOf(c)
 	default:
 		answer = name == "isArray" && c.IsArray() || name == "isPrimitive" && c.IsPrimitive() || name == "isInterface" && c.IsInterface()
 	}
@@ -271,20 +270,6 @@ func (b *builder) askClass(m *meta.Method, args []ir.Value) ir.Value {
 		return b.Int(1)
 	}
 	return b.Int(0)
-}
-
-// isAssignableFrom answers yes for a class that is in the other's display, as itself is. A secondary type's depth is -1, and
-// the word before the display never equals a class.
-func (b *builder) isAssignableFrom(m *meta.Method, args []ir.Value) ir.Value {
-	if b.failed(code.Fault) {
-		return 0
-	}
-	super, class := b.classIn(args[0]), b.classIn(b.nonNull(args[1]))
-	place := b.binary(ir.Add, class, b.binary(ir.Shl, b.loadMeta(super, asm.ClassDepth, classfile.Int), b.Int(2)))
-	found := test{ir.Eq, b.loadMeta(place, asm.ClassDisplay, classfile.Int), super}
-	return b.either(found, 0.5, func() ir.Value { return b.Int(1) }, func() ir.Value {
-		return b.either(test{ir.Eq, class, super}, 0.5, func() ir.Value { return b.Int(1) }, func() ir.Value { return b.ask(m, args) })
-	})
 }
 
 // callerClass knows the answer if the caller is inlined too.

@@ -193,10 +193,17 @@ func (g *Graph) Decide(c Cond, a, b Value) (result, known bool) {
 	switch {
 	case c >= Instance:
 		return g.decideType(c, a, b)
+	case c == Subtype:
+		if x, y := g.ClassAt(a), g.ClassAt(b); x != nil && y != nil {
+			return x.IsSubtypeOf(y), true
+		}
+		return true, g.Root(a) == g.Root(b)
 	case c >= SumFits:
-		limit := int64(math.MaxInt16) // The product of two such fits any type.
-		if c != ProductFits {
-			limit = math.MaxInt32 / 2
+		limit := int64(math.MaxInt32 / 2)
+		if g.At(a).Type == Long {
+			limit = 1 << 31
+		} else if c == ProductFits {
+			limit = math.MaxInt16
 		}
 		return true, g.Range(a).Within(-limit, limit) && g.Range(b).Within(-limit, limit)
 	case !c.IsInteger():

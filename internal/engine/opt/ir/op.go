@@ -209,6 +209,8 @@ const (
 	DifferenceOverflows
 	ProductFits
 	ProductOverflows
+	Subtype // of two classes
+	NotSubtype
 	Instance // (object, class) as instanceof
 	NotInstance
 	Castable // as checkcast
@@ -217,7 +219,7 @@ const (
 
 func (c Cond) String() string {
 	return [...]string{"==", "!=", "<", ">=", ">", "<=", "<u", ">=u", ">u", "<=u", "==f", "!=f", ">f", "!>f", ">=f", "!>=f",
-		"+fits", "!+fits", "-fits", "!-fits", "*fits", "!*fits",
+		"+fits", "!+fits", "-fits", "!-fits", "*fits", "!*fits", "subtype", "!subtype",
 		"instanceof", "!instanceof", "castable", "!castable"}[c]
 }
 

@@ -74,7 +74,7 @@ func (l *Lowerer) thread(b *ir.Block) bool {
 func (l *Lowerer) branch(n *ir.Node, args []ir.Value) {
 	b, info := l.block, &l.blocks[l.block.Index]
 	jumpIf := l.test(n, args)
-	isPlain := b.IsHeader() && l.Here() == l.OffsetOf(info.label) && l.registers == info.entry && n.Cond < ir.Instance
+	isPlain := b.IsHeader() && l.Here() == l.OffsetOf(info.label) && l.registers == info.entry && n.Cond < ir.Subtype
 	l.successors()
 	targets := [2]*ir.Block(b.Succs)
 	for i, s := range targets {

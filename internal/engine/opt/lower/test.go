@@ -31,7 +31,7 @@ func (l *Lowerer) comparison(args []ir.Value) func() {
 
 // test finds places for the operands of a node's test. It returns what jumps if that test, or its opposite, holds.
 func (l *Lowerer) test(n *ir.Node, args []ir.Value) func(ir.Cond, Label) {
-	if n.Cond >= ir.Instance {
+	if n.Cond >= ir.Subtype {
 		return l.typeTest(n, args)
 	}
 	if n.Cond >= ir.SumFits {
@@ -70,17 +70,22 @@ func (l *Lowerer) typeTest(n *ir.Node, args []ir.Value) func(ir.Cond, Label) {
 	return func(c ir.Cond, target Label) {
 		next := l.NewLabel()
 		pass, fail := next, target
-		if c == ir.Instance || c == ir.Castable {
+		if c&1 == 0 {
 			pass, fail = target, next
 		}
-		if !n.Is(ir.TestsObject) {
+		if c >= ir.Instance && !n.Is(ir.TestsObject) {
 			if l.Test(W32, object, object); c >= ir.Castable {
 				l.Branch(Equal, pass)
 			} else {
 				l.Branch(Equal, fail)
 			}
 		}
-		if l.LoadClass(Scratch, object); known != nil {
+		if c >= ir.Instance {
+			l.LoadClass(Scratch, object)
+		} else {
+			l.Move(W32, Scratch, object)
+		}
+		if known != nil {
 			l.CheckSubtypeOf(Scratch, known, temporary, fail)
 		} else {
 			l.CheckSubtype(Scratch, class, temporary, fail)
