@@ -23,7 +23,7 @@ func (o *optimizer) className(v ir.Value) string {
 	if c := o.At(v).Class.Get(); c != nil {
 		return unique.Make(c.TypeName()).Value()
 	}
-	return "?"
+	return "unknown"
 }
 
 func (o *optimizer) noteParsed() {
