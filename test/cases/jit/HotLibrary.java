@@ -58,6 +58,8 @@ public class HotLibrary {
         check("isAssignableFrom, half known", CLASSES.length, (i, j) -> (Object.class.isAssignableFrom(CLASSES[i]) ? 1 : 0)
             + (List.class.isAssignableFrom(CLASSES[i]) ? 2 : 0) + (int.class.isAssignableFrom(CLASSES[i]) ? 4 : 0)
             + (CLASSES[j].isAssignableFrom(Deep.class) ? 8 : 0) + (CLASSES[j].isAssignableFrom(int.class) ? 16 : 0));
+        Object[] objects = {"s", new ArrayList<>(), new Deep(), new D8(), new String[0], new int[0], null};
+        check("isAssignableFrom an object's class", CLASSES.length, (i, j) -> CLASSES[i].isAssignableFrom(objects[j % 7].getClass()) ? 1 : 0);
         check("multiplyExact of ints", n, (i, j) -> Math.multiplyExact((long) (int) LONGS[i], (long) (int) LONGS[j]));
         check("equals", STRINGS.length, (i, j) -> STRINGS[i].equals(STRINGS[j]) ? 1 : 0);
 

@@ -238,6 +238,11 @@ func (b *builder) classIn(mirror ir.Value) ir.Value {
 	if c := b.classAt(mirror); c != nil {
 		return b.ClassConst(c)
 	}
+	if root := b.Root(mirror); b.At(root).Op == ir.LoadMeta { // as from getClass
+		if place := b.At(b.Arg(root, 0)); place.Op == ir.LoadMeta && place.Aux == int64(asm.ClassMirror) {
+			return b.Arg(b.Arg(root, 0), 0)
+		}
+	}
 	return b.emit(ir.Node{Op: ir.Load, Type: ir.Int, Kind: classfile.Int, Aux: int64(object.MirrorClassOffset), Alias: b.aliasOf(nil), Flags: ir.Immutable}, mirror)
 }
 
@@ -251,7 +256,11 @@ func (b *builder) askClass(m *meta.Method, args []ir.Value) ir.Value {
 		if b.failed(code.Fault) {
 			return 0
 		}
-		return b.boolean(test{ir.Subtype, b.classIn(b.nonNull(args[1])), b.classIn(args[0])})
+		class := b.classIn(b.nonNull(args[1]))
+		if b.At(class).Op == ir.ClassOf {
+			return b.boolean(test{ir.Instance, b.Arg(class, 0), b.classIn(args[0])})
+		}
+		return b.boolean(test{ir.Subtype, class, b.classIn(args[0])})
 	case c == nil:
 		return 0
 	case name == "cast":
