@@ -93,11 +93,10 @@ func testPrivacy(t *testing.T, c cache) {
 			t.Errorf("%s has the mode %v", path, mode)
 		}
 	}
-	const nobody = 65534
 	for name, change := range map[string]func(string) error{
 		"other users can write to it, as a group": func(path string) error { return os.Chmod(path, 0o770) },
 		"other users can write to it":             func(path string) error { return os.Chmod(path, 0o702) },
-		"it belongs to another user":              func(path string) error { return os.Chown(path, nobody, nobody) },
+		"it belongs to another user":              func(path string) error { return os.Chown(path, os.Geteuid()+1, -1) },
 	} {
 		why, _, _ := strings.Cut(name, ",")
 		t.Run(name, func(t *testing.T) {
@@ -138,7 +137,7 @@ func testDamage(t *testing.T, c cache) {
 		flip(func(size int) int { return size - 1 }),
 	}
 	for range 8 {
-		damages = append(damages, flip(func(int) int { return random.IntN(56) }), flip(func(size int) int { return size - 1 - random.IntN(size*9/10) }))
+		damages = append(damages, flip(func(size int) int { return random.IntN(min(size, 64)) }), flip(func(size int) int { return size - 1 - random.IntN(size*9/10) }))
 	}
 	// The damage is done in place, to images that earlier runs have checked, and their modification times stay.
 	harm := func(ending string, d damage) {

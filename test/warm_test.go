@@ -99,7 +99,7 @@ func finish(t *testing.T, command *exec.Cmd) outcome {
 }
 
 func warmLines(log string) string {
-	return strings.Join(regexp.MustCompile(`.*\[warm *\].*|.*from the cache`).FindAllString(log, 100), "\n")
+	return strings.Join(regexp.MustCompile(`.*\[warm *\].*|.*optimized.*from the cache`).FindAllString(log, 100), "\n")
 }
 
 func (c cache) run(t *testing.T, arguments ...string) outcome {
