@@ -27,11 +27,15 @@ func TestHandmade(t *testing.T) {
 	c.monitors()
 	c.narrowing()
 	c.extremes()
+	files := c.specials()
+	files["Handmade"] = c.Build()
 	run := func(t *testing.T, folder string, command ...string) runner.Result {
 		return s.Command(t.Context(), folder, command...)
 	}
-	folder := s.cached(t, runner.Digest(string(c.Build()), string(must(os.ReadFile(source))(t))), func(folder string) {
-		check(t, os.WriteFile(filepath.Join(folder, "Handmade.class"), c.Build(), 0o644))
+	folder := s.cached(t, runner.Digest(fmt.Sprint(files), string(must(os.ReadFile(source))(t))), func(folder string) {
+		for name, content := range files {
+			check(t, os.WriteFile(filepath.Join(folder, name+".class"), content, 0o644))
+		}
 		require(t, run(t, folder, jdktest.Tool(t, s.JDK, "javac"), "-d", ".", source))
 		r := run(t, folder, s.java, "-Xint", "RunHandmade")
 		require(t, r)
@@ -193,13 +197,38 @@ func (c handmade) monitors() {
 	c.test("monitorsInLoops", 2, 2, op.Iload0, op.Bipush, 31, op.Iand, op.Dup, op.Istore0, op.Istore1,
 		label("in"), enter("a"), op.Iinc, 0, -1, op.Iload0, op.Ifge, to("in"), c.churn(),
 		label("out"), exit("a"), op.Iinc, 1, -1, op.Iload1, op.Ifge, to("out"), holds("a"), op.I2l, op.Lreturn)
-	// Structured locking is optional (JVMS 2.11.10). A method that ends with a monitor held either releases it and
-	// throws IllegalMonitorStateException, or leaves it to its caller.
+	// JVMS 2.11.10: a method that ends with a monitor held releases it, and throws. None may leave its caller's.
 	c.method(0, "leak", "(I)V", 3, 1, enter("a"), op.Iconst1, op.Iload0, op.Iconst1, op.Iand, op.Idiv, op.Pop, op.Return)
-	c.test("monitorLeftHeld", 3, 1, guard{"try", "end", "catch"},
-		label("try"), op.Iload0, c.call("Handmade", "leak", "(I)V"), label("end"), op.AconstNull,
-		label("catch"), op.Instanceof, c.Class.Class("java/lang/IllegalMonitorStateException"), holds("a"), op.Dup, op.Ifeq, to("free"), exit("a"),
-		label("free"), op.Iadd, op.I2l, op.Lreturn)
+	c.test("monitorLeftHeld", 2, 1, op.Iload0, c.call("Handmade", "leak", "(I)V"), op.Lconst0, op.Lreturn)
+	c.method(0, "steal", "()V", 1, 0, exit("a"), op.Return)
+	c.test("monitorOfTheCaller", 3, 1, guard{"try", "end", "catch"}, enter("a"), label("try"), c.call("Handmade", "steal", "()V"), label("end"), op.AconstNull,
+		label("catch"), op.Instanceof, c.Class.Class("java/lang/IllegalMonitorStateException"), exit("a"), op.I2l, op.Lreturn)
+	c.test("monitorLeftInHandler", 3, 1, guard{"try", "catch", "catch"}, enter("b"), label("try"), op.Lconst0, op.Lreturn,
+		label("catch"), exit("b"), op.Lconst1, op.Lreturn)
+}
+
+// specials calls a private method of an interface on receivers that do and don't implement it (JVMS 6.5, invokespecial).
+func (c handmade) specials() (files map[string][]byte) {
+	face, heir := classtest.New(52, "Face", "java/lang/Object"), classtest.New(52, "Heir", "java/lang/Object")
+	face.Flags, heir.Interfaces = classfile.Public|classfile.Interface|classfile.Abstract, []uint16{heir.Class("Face")}
+	seven := classtest.Bytes(op.Invokespecial, face.InterfaceMethodref("Face", "seven", "()I"), op.Ireturn)
+	face.AddMethod(classfile.Private, "seven", "()I", face.Code(1, 1, classtest.Bytes(op.Bipush, 7, op.Ireturn), nil))
+	heir.AddMethod(0, "<init>", "()V", heir.Code(1, 1, classtest.Bytes(op.Aload0, op.Invokespecial, heir.Methodref("java/lang/Object", "<init>", "()V"), op.Return), nil))
+	fresh := parts{op.New, c.Class.Class("Heir"), op.Dup, op.Invokespecial, c.Methodref("Heir", "<init>", "()V")}
+	for _, m := range []struct {
+		name     string
+		receiver []byte
+	}{
+		{"onThis", classtest.Bytes(op.Aload0)},
+		{"onArgument", classtest.Bytes(op.Aload1)},
+		{"onReplacedThis", classtest.Bytes(op.Aload1, op.Astore0, op.Aload0)},
+	} {
+		face.AddMethod(classfile.Public, m.name, "(LFace;)I", face.Code(1, 2, append(m.receiver, seven...), nil))
+		call := parts{op.Invokeinterface, c.InterfaceMethodref("Face", m.name, "(LFace;)I"), 2, 0, op.I2l, op.Lreturn}
+		c.test("special_"+m.name, 3, 1, fresh, op.Iload0, op.Sipush, int16(1200), op.Irem, op.Ifeq, to("stranger"),
+			op.Dup, call, label("stranger"), op.LdcW, c.String("a"), call)
+	}
+	return map[string][]byte{"Face": face.Build(), "Heir": heir.Build()}
 }
 
 // narrowing stores and returns ints that don't fit the declared type (JVMS 6.5: ireturn, putfield, putstatic, bastore).

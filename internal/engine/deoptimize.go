@@ -255,3 +255,36 @@ func (d *deoptimizer) plan(pc raw.Address, result uint64) raw.Address {
 	*raw.At[stub.Plan](raw.AddressOfSlice(d.t.Slots)) = p
 	return raw.AddressOfSlice(d.t.Slots)
 }
+
+// SlotsOf returns the locals and operands of a Java frame that is in a call. A slot that isn't a live reference is a long.
+// In optimized code, a value that is dead is 0, and an object that was never allocated is null.
+func SlotsOf(t *thread.Thread, f frame.Frame) (locals, operands []thread.Value) {
+	m := f.Method()
+	if m.IsNative() || f.Tag() == frame.Entering {
+		return nil, nil
+	}
+	slots := slices.Repeat([]thread.Value{thread.Long(0)}, frame.StackBase(m))
+	switch {
+	case !f.IsOptimized():
+		slots = slots[:0]
+		for i := range frame.StackBase(m) + f.Depth() {
+			slots = append(slots, thread.Long(*f.Slot(i)))
+		}
+		f.VisitRefs(func(r *object.Ref) {
+			slots[(raw.AddressOf(f.Slot(0))-raw.AddressOf(r))/frame.SlotSize] = thread.Object(t.Handle(*r))
+		})
+	case f.Stop().State != 0:
+		d, outer := deoptimizer{t: t, frame: f, registers: new(stub.Registers)}, 0
+		d.read(f.Code(), f.Stop())
+		for caller := f.Caller(); caller.FP == f.FP; caller = caller.Caller() {
+			outer++
+		}
+		slots = slots[:0]
+		for _, v := range d.frames[len(d.frames)-1-outer].slots {
+			if slots = append(slots, thread.Long(v.bits)); v.object != handle.Null || v.rebuilt != 0 {
+				slots[len(slots)-1] = thread.Object(v.object)
+			}
+		}
+	}
+	return slots[:m.Info.MaxLocals], slots[frame.StackBase(m):]
+}

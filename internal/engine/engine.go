@@ -25,6 +25,10 @@ import (
 type Hooks struct {
 	// BindNative finds a native method's C function.
 	BindNative func(t *thread.Thread, m *meta.Method) (raw.Address, error)
+	// EachObject visits each object that is reachable in any way. The world must be stopped.
+	EachObject func(visit func(object.Ref)) error
+	// Unprofiled runs a function that frees code, while no profile is reading any.
+	Unprofiled func(func())
 	// Constant resolves a MethodType, MethodHandle or Dynamic constant, to a handle that lives as long as the class.
 	Constant func(t *thread.Thread, pool *meta.Pool, index uint16) (handle.Handle, error)
 	// LinkCall links an invokedynamic, or a call of a signature polymorphic method.

@@ -1,12 +1,16 @@
 package engine
 
 import (
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/engine/continuation"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -17,11 +21,20 @@ var eviction struct {
 	// pause is the least time between two evictions. It grows, so that a program whose hot code doesn't fit runs partly
 	// interpreted instead of compiling for ever.
 	pause time.Duration
+	// pinnedDead is how much dead code the last search of the continuations had to leave.
+	pinnedDead int
+	searchDue  atomic.Bool
 }
 
 // makeRoom evicts code if the cache is full: what is retired, and unless that frees a quarter, all that isn't running.
 func makeRoom(t *thread.Thread) {
 	const firstPause, longestPause = 10 * time.Millisecond, time.Minute
+	if eviction.searchDue.Load() && eviction.searchDue.Swap(false) {
+		sweep(t, func(running map[*code.Code]bool) {
+			repin(running)
+			eviction.pinnedDead = evictDead(running)
+		})
+	}
 	if !eviction.needed.Load() {
 		return
 	}
@@ -35,25 +48,96 @@ func makeRoom(t *thread.Thread) {
 	if !isDue {
 		return
 	}
-	t.StopTheWorld(func() {
-		tiers.Lock()
-		defer tiers.Unlock()
-		running := map[*code.Code]bool{}
-		for _, other := range thread.All() {
-			for f := range frame.Walk(other) {
-				if f.Tag() == frame.Compiled {
-					running[f.Code()] = true
-				}
-			}
-		}
+	sweep(t, func(running map[*code.Code]bool) {
 		isIdle := func(c *code.Code) bool { return c.Kind != code.Native && !c.Pinned && !running[c] }
-		used := code.Used()
+		goal := code.Used() * 3 / 4
 		evict(func(c *code.Code) bool { return isIdle(c) && isRetired(c) })
-		if code.Used() > used*3/4 {
+		if code.Used() > goal {
 			evict(isIdle)
 		}
-		forgetPlaces()
+		if code.Used() > goal && repin(running) {
+			evict(isIdle)
+		}
 	})
+}
+
+// sweep stops the world for a function that evicts.
+func sweep(t *thread.Thread, f func(running map[*code.Code]bool)) {
+	t.StopTheWorld(func() {
+		hooks.Unprofiled(func() {
+			tiers.Lock()
+			defer tiers.Unlock()
+			f(runningCode())
+			forgetPlaces()
+		})
+	})
+}
+
+// runningCode returns the code that has a frame on a thread's stack. The world must be stopped.
+func runningCode() map[*code.Code]bool {
+	running := map[*code.Code]bool{}
+	for _, t := range thread.All() {
+		addCode(running, frame.Top(t))
+	}
+	return running
+}
+
+func addCode(set map[*code.Code]bool, top frame.Frame) {
+	for f := range top.Java() {
+		if f.Tag() == frame.Compiled {
+			set[f.Code()] = true
+		}
+	}
+}
+
+// repin searches the heap for continuations, and leaves pinned only the code that they still need. Running code stays
+// pinned, since it may be about to be saved. It reports whether it searched.
+func repin(running map[*code.Code]bool) bool {
+	var pinned []*code.Code
+	for _, all := range tiers.code {
+		for _, c := range all {
+			if c.Pinned && !running[c] {
+				pinned = append(pinned, c)
+			}
+		}
+	}
+	saved := map[*code.Code]bool{}
+	if len(pinned) == 0 || hooks.EachObject(func(r object.Ref) {
+		if frames := continuation.CopyOfChunk(r); frames != nil {
+			addCode(saved, frames.Top)
+			runtime.KeepAlive(frames)
+		}
+	}) != nil {
+		return false
+	}
+	for _, c := range pinned {
+		c.Pinned = saved[c]
+	}
+	return true
+}
+
+// freeDead follows an unloading, which has invalidated the code that named the classes. A server that redeploys would
+// otherwise fill the cache and Metaspace with it. The heap can't be searched now, so pinned code waits until there is
+// enough to pay for that.
+func freeDead() {
+	const worthSearch = 4 * raw.MiB
+	if evictDead(runningCode()) > 2*eviction.pinnedDead+min(worthSearch, code.Capacity()/4) {
+		eviction.searchDue.Store(true)
+	}
+}
+
+// evictDead evicts the retired code that is of no use to the warm cache, and returns the size of what it leaves as pinned.
+func evictDead(running map[*code.Code]bool) (pinned int) {
+	evict(func(c *code.Code) bool {
+		if c.Kind != code.Optimized || c.Optimized.IsKeepable || running[c] || !isRetired(c) {
+			return false
+		}
+		if c.Pinned {
+			pinned += int(c.Size)
+		}
+		return !c.Pinned
+	})
+	return pinned
 }
 
 func isRetired(c *code.Code) bool {
@@ -65,6 +149,7 @@ func isRetired(c *code.Code) bool {
 }
 
 func evict(chosen func(*code.Code) bool) {
+	var evicted []*code.Code
 	for domain, all := range tiers.code {
 		tiers.code[domain] = slices.DeleteFunc(all, func(c *code.Code) bool {
 			if !chosen(c) {
@@ -82,9 +167,14 @@ func evict(chosen func(*code.Code) bool) {
 					setEntry(m, tiers.Entry(m))
 				}
 			}
-			code.Free(c.Start, int(c.Size))
+			evicted = append(evicted, c)
 			return true
 		})
 	}
-	dropDependents(func(*code.Code) bool { return false })
+	if len(evicted) > 0 {
+		dropDependents(func(*code.Code) bool { return false })
+	}
+	for _, c := range evicted {
+		c.Discard()
+	}
 }

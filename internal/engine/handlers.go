@@ -83,6 +83,11 @@ func searchTable(t *thread.Thread, f frame.Frame, exception handle.Handle, found
 		}
 		return exception
 	}
+	if f.Body().Unbalanced {
+		if found.Place = 0; t.CloseAccount(f.FP) {
+			exception = t.Catch(errUnstructured)
+		}
+	}
 	if m.Flags.Has(classfile.Synchronized) {
 		found.Place = 0
 		if err := t.Exit(*f.Ref(frame.LockSlot(m))); err != nil {

@@ -221,6 +221,7 @@ func Forget(dead []*meta.Domain) {
 			}
 		}
 	}
+	freeDead()
 	forgetPlaces()
 }
 

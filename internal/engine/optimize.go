@@ -263,7 +263,7 @@ func use(c *code.Code, took time.Duration) bool {
 		if p.current != nil { // Kept code was installed while this was being compiled.
 			retire(p.current)
 		}
-		p.current, b.OptimizedSize, b.OptimizedFrame = c, int32(c.Size), max(b.OptimizedFrame, c.Body.FrameBytes)
+		p.current, b.OptimizedSize, b.OptimizedFrame = c, int32(c.Size), max(b.OptimizedFrame, c.Body.FrameBytes+c.Optimized.Headroom)
 		setEntry(m, c.Start)
 	}
 	watch(c)

@@ -35,14 +35,15 @@ func services() *stub.Services {
 	}
 	throws := func(err error) thread.Func { return does(func(*thread.Thread, *thread.Args) error { return err }) }
 	return &stub.Services{
-		stub.Enter:       enter,
-		stub.Select:      selectMethod,
-		stub.Deoptimize:  deoptimize,
-		stub.Loop:        loop,
-		stub.FindHandler: findHandler,
-		stub.LinkSite:    does(linkSite),
-		stub.Trace:       does(trace),
-		stub.Safepoint:   does(func(t *thread.Thread, _ *thread.Args) error { t.Poll(); return t.Attend() }),
+		stub.Enter:        enter,
+		stub.Select:       selectMethod,
+		stub.Deoptimize:   deoptimize,
+		stub.Loop:         loop,
+		stub.CheckLocking: checkLocking,
+		stub.FindHandler:  findHandler,
+		stub.LinkSite:     does(linkSite),
+		stub.Trace:        does(trace),
+		stub.Safepoint:    does(func(t *thread.Thread, _ *thread.Args) error { t.Poll(); return t.Attend() }),
 
 		stub.NewInstance: makes(func(t *thread.Thread, c *meta.Class, _ *thread.Args) (handle.Handle, error) { return heap.New(t, c) }),
 		stub.NewArray: makes(func(t *thread.Thread, c *meta.Class, a *thread.Args) (handle.Handle, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/template"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
@@ -194,6 +195,9 @@ func (l *linker) call() error {
 		if m, err = load.SpecialTarget(l.pool.Class, referenced, m); err != nil {
 			return err
 		}
+		if l.pool.Class.IsInterface() && !m.IsConstructor() && l.mustCheckReceiver() {
+			return l.checkReceiver(m)
+		}
 	case m.Class.IsInterface():
 		if !referenced.IsInterface() {
 			referenced = m.Class
@@ -205,6 +209,21 @@ func (l *linker) call() error {
 		return l.publish(uint32(meta.NearTo(m)), meta.Virtual)
 	}
 	return l.publish(uint32(meta.NearTo(m)), meta.Plain)
+}
+
+// mustCheckReceiver reports whether an invokespecial in an interface may get a receiver that doesn't implement it, which
+// the verifier lets pass. A site that has a target is one for which that is already known.
+func (l *linker) mustCheckReceiver() bool {
+	return l.site.Target != 0 || !bytecode.CallsOnlyThis(&l.pool.File, l.method.Info, l.site.Index)
+}
+
+// checkReceiver leaves the site unlinked, so that each call comes here (JVMS 6.5, invokespecial).
+func (l *linker) checkReceiver(target *meta.Method) error {
+	l.site.Target = uint32(meta.NearTo(target))
+	if r := *operand(frame.Top(l.t).Caller(), int(l.site.Slots)); r != object.Null && !lang.IsInstance(r, l.pool.Class) {
+		return throw.IllegalAccess.Newf("Receiver class %s must be the current class or a subtype of interface %s", meta.ClassOf(r), l.pool.Class)
+	}
+	return nil
 }
 
 // adapterLock lets only one of the threads that race to link a call site succeed (JVMS 5.4.3.6).

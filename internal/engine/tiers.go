@@ -94,12 +94,12 @@ func resolvedBy(f frame.Frame, selected *meta.Method) *meta.Method {
 // frameSize returns the most stack that a call of a method may ask for.
 func frameSize(m *meta.Method) int {
 	if b := m.Body.Load(); b != nil {
-		return int(max(b.FrameBytes, b.OptimizedFrame))
+		return int(max(b.FrameBytes+int32(b.Headroom), b.OptimizedFrame))
 	}
 	if k := code.KeptOf(m); k != nil {
-		return int(k.Body.FrameBytes)
+		return int(k.Body.FrameBytes) + frame.Headroom(m)
 	}
-	return frame.Size(m)
+	return frame.Size(m) + frame.Headroom(m)
 }
 
 // beforeEntry makes an error belong to the caller of the method that is being entered.
@@ -180,7 +180,7 @@ func advance(m *meta.Method) error {
 		if c, err = stub.Native(b); err != nil {
 			return err
 		}
-	case b.Counter < 0 && tiers.compiles && metaspace.HasAddresses():
+	case b.Counter < 0 && tiers.compiles && !b.Unbalanced && metaspace.HasAddresses():
 		defer code.CountCompileTime(start)
 		if c, err = tiers.Compile(b); err != nil { // It is interpreted until it asks again.
 			eviction.needed.Store(true)

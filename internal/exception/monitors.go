@@ -6,10 +6,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/bytecode"
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
-	"github.com/kopi-jvm/kopi/internal/lang"
-	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
-	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
 // HeldMonitor is one entry to a monitor, with the depth of the frame that made it, or -1 if native code did.
@@ -72,35 +69,4 @@ func monitorsOf(f frame.Frame) (n int) {
 func refersTo(f frame.Frame, r object.Ref) (found bool) {
 	f.VisitRefs(func(slot *object.Ref) { found = found || *slot == r })
 	return found
-}
-
-var liveMonitors = lang.Field{Class: "java/lang/LiveStackFrameInfo", Name: "monitors"}
-
-// findMonitors notes which of its frames hold monitors, for a walk that is yet to start.
-func (w *walk) findMonitors() {
-	frames, entries := slices.Collect(w.rest.top.Java()), w.thread.MonitorEntries()
-	if w.unmounted != nil {
-		entries = w.unmounted.Entries
-	} else if lang.Feature >= 24 { // from then on they are not the carrier's
-		entries = append(entries, w.thread.VirtualEntries()...)
-	}
-	w.monitors = map[frame.Frame][]handle.Handle{}
-	for _, m := range Attribute(entries, object.Null, frames) {
-		if m.Depth >= 0 {
-			f := frames[m.Depth]
-			w.monitors[f] = append(w.monitors[f], w.thread.Handle(m.Object))
-		}
-	}
-}
-
-// fillMonitors gives a LiveStackFrameInfo its monitors, which jdk.tracePinnedThreads prints. No part of the library
-// reads its locals and operands, and they stay empty.
-func fillMonitors(t *thread.Thread, r object.Ref, monitors []handle.Handle) error {
-	defer t.Release(t.Mark())
-	info := t.Handle(r)
-	array, err := lang.NewArrayFrom(t, lang.Classes.ObjectArray, monitors)
-	if err == nil {
-		liveMonitors.Set(info.Ref(), array.Ref())
-	}
-	return err
 }

@@ -53,7 +53,7 @@ type walk struct {
 	rest   span
 	// unmounted holds the frames, if they are those of a continuation that has yielded.
 	unmounted *continuation.Copy
-	monitors  map[frame.Frame][]handle.Handle
+	live      map[frame.Frame]*liveFrame
 }
 
 func (w *walk) moveTo(c handle.Handle) {
@@ -101,8 +101,8 @@ func (w *walk) fill(mode int, b batch) (int, error) {
 		} else if err := fillInfo(t, b.buffer.Ref().Element(end), mode, m, w.rest.top.BCI()); err != nil {
 			return 0, err
 		}
-		if monitors := w.monitors[w.rest.top]; monitors != nil {
-			if err := fillMonitors(t, b.buffer.Ref().Element(end), monitors); err != nil {
+		if live := w.live[w.rest.top]; live != nil {
+			if err := live.fill(t, b.buffer.Ref().Element(end), w.rest.top); err != nil {
 				return 0, err
 			}
 		}
@@ -157,7 +157,7 @@ func callStackWalk(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	}
 	b := readBatch(a)
 	if mode&liveFrames != 0 {
-		w.findMonitors()
+		w.readLiveFrames()
 	}
 	for skipped, inWalker := 0, true; w.rest.more(); w.rest.top = w.rest.top.Caller() {
 		m := w.rest.top.Method()

@@ -104,6 +104,7 @@ type Thread struct {
 	roaming      bool
 	system       raw.Address // the OS thread on which a roaming thread last ran
 	locks        []lockEntry
+	accounts     []account
 	monitor      Waiter
 	timer        timer
 	parker       permit // for LockSupport

@@ -23,9 +23,12 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
+	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/native/jni"
 	"github.com/kopi-jvm/kopi/internal/native/threads"
+	"github.com/kopi-jvm/kopi/internal/observe/heapwalk"
+	"github.com/kopi-jvm/kopi/internal/observe/profile"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -98,7 +101,9 @@ func assemble(o *flags.Options) (*thread.Thread, error) {
 	if err := metaspace.Init(0); err != nil { // until limitMetaspace
 		return nil, err
 	}
-	if err := engine.Init(engine.Hooks{BindNative: native.Bind, Constant: invoke.Constant, LinkCall: invoke.LinkCall}); err != nil {
+	eachObject := func(visit func(object.Ref)) error { return heapwalk.Objects(heapwalk.Any, visit) }
+	if err := engine.Init(engine.Hooks{BindNative: native.Bind, Constant: invoke.Constant, LinkCall: invoke.LinkCall,
+		EachObject: eachObject, Unprofiled: profile.WhileUnloading}); err != nil {
 		return nil, err
 	}
 	openCache()

@@ -68,6 +68,8 @@ func privilegedTraits(m *meta.Method) (traits meta.MethodTraits) {
 			traits |= meta.IntrinsicCandidate
 		case "Ljdk/internal/misc/ScopedMemoryAccess$Scoped;":
 			traits |= meta.Scoped
+		case "Ljdk/internal/vm/annotation/ReservedStackAccess;":
+			traits |= meta.ReservedStack
 		case "Ljdk/internal/vm/annotation/ForceInline;":
 			traits |= meta.ForceInline
 		case "Ljdk/internal/vm/annotation/DontInline;", "Ljdk/internal/vm/annotation/ChangesCurrentThread;", "Ljdk/internal/vm/annotation/JvmtiMountTransition;":

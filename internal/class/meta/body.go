@@ -20,9 +20,11 @@ type Body struct {
 	Heat int32
 	// granted is what Heat was last set to, and burnt how much had been used by then.
 	granted, burnt int32
-	StackStart     int32 // the offset from the frame pointer of an empty operand stack
-	FrameBytes     int32 // with a full operand stack
-	Unwinds        bool  // an exception just passes through: there is no handler, and no monitor to release
+	StackStart     int32  // the offset from the frame pointer of an empty operand stack
+	FrameBytes     int32  // with a full operand stack
+	Headroom       uint16 // the stack that must remain below the frame
+	Unwinds        bool   // an exception just passes through: there is no handler, and no monitor to release
+	Unbalanced     bool   // its locking is checked as it runs, which only the interpreter does
 	Breakpoint     bool
 	// Inherited says that the profile and the history of failed speculations hold those of earlier runs.
 	Inherited bool

@@ -44,6 +44,7 @@ const (
 	Obsolete // replaced by a redefinition of its class
 	ForceInline
 	DontInline
+	ReservedStack // ReservedStackAccess: it must not overflow the stack half way
 )
 
 // NoIndex is the Index of a method that calls reach without selection.

@@ -104,6 +104,7 @@ const (
 	BodyHeat       = unsafe.Offsetof(meta.Body{}.Heat)
 	BodyStackStart = unsafe.Offsetof(meta.Body{}.StackStart)
 	BodyFrameBytes = unsafe.Offsetof(meta.Body{}.FrameBytes)
+	BodyHeadroom   = unsafe.Offsetof(meta.Body{}.Headroom)
 	BodyUnwinds    = unsafe.Offsetof(meta.Body{}.Unwinds)
 	BodyBreakpoint = unsafe.Offsetof(meta.Body{}.Breakpoint)
 	BodySites      = unsafe.Sizeof(meta.Body{})

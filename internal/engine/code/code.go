@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kopi-jvm/kopi/internal/class/meta"
+	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
@@ -24,8 +25,10 @@ type Code struct {
 	Start raw.Address
 	Size  uint32
 	Kind  Kind
-	// Pinned is set once a frame of the code has been saved in a continuation, where eviction would not find it.
-	Pinned bool
+	// Pinned is set once a frame of the code has been saved in a continuation, where no walk of the stacks finds it.
+	// Only a search of the heap clears it.
+	Pinned   bool
+	isShared bool // with a Version
 
 	Points       []Point      // in order of PC
 	Entries      []Entry      // in order of BCI
@@ -40,6 +43,34 @@ type Code struct {
 
 // Of returns a method's current code, or nil.
 func Of(b *meta.Body) *Code { return raw.At[Code](raw.Address(b.Compiled.Load())) }
+
+// Discard frees code that nothing refers to any more, with its metadata. A compiler may be reading the profile of
+// baseline code, so that stays.
+func (c *Code) Discard() {
+	Free(c.Start, int(c.Size))
+	a, o := &c.Body.Method.Class.Domain().Arena, c.Optimized
+	metaspace.Free(a, &c.Points)
+	metaspace.Free(a, &c.Entries)
+	if c.Start = 0; o == nil || c.isShared {
+		return
+	}
+	metaspace.Free(a, &c.Profile)
+	metaspace.Free(a, &c.Relocations)
+	metaspace.Free(a, &c.Dependencies)
+	metaspace.Free(a, &o.Stops)
+	metaspace.Free(a, &o.Places)
+	metaspace.Free(a, &o.Traps)
+	metaspace.Free(a, &o.Data)
+	metaspace.Free(a, &o.Classes)
+	metaspace.Free(a, &o.Rebuilt)
+	metaspace.Free(a, &o.Held)
+	metaspace.Free(a, &o.Facts)
+	metaspace.Free(a, &o.Objects)
+	metaspace.Free(a, &o.Unpatched)
+	metaspace.Delete(a, o)
+	metaspace.Delete(a, c.Body)
+	metaspace.Delete(a, c)
+}
 
 // Point is a place at which a frame can be found: just after a call, or after an instruction that may fault.
 type Point struct {

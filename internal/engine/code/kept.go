@@ -120,9 +120,10 @@ func (c *Code) Bases() (bases [ToProfile + 1]uint32) {
 	return bases
 }
 
-// Detach makes a Version of optimized code that has Facts. The result shares the code's metadata.
+// Detach makes a Version of optimized code that has Facts. The result shares the code's metadata, which is then never freed.
 func (c *Code) Detach() *Version {
 	o := c.Optimized
+	c.isShared = true
 	v := &Version{Optimization: *o, Literals: c.Profile, Relocations: c.Relocations, Dependencies: c.Dependencies, FrameBytes: c.Body.FrameBytes, Unwinds: c.Body.Unwinds}
 	machine := o.Unpatched
 	if machine == nil {

@@ -13,13 +13,14 @@ import (
 
 // Optimization is what optimized code has beyond other code.
 type Optimization struct {
-	OSR     int32  // the bytecode index at which it takes over a baseline frame, or -1
-	Invalid bool   // it is patched to deoptimize wherever a frame returns to it
-	Stops   []Stop // in order of PC
-	Places  []Place
-	Traps   []Trap
-	Data    []byte
-	Origins uint32 // in Data, which it ends, or 0: where each run of instructions comes from
+	OSR      int32  // the bytecode index at which it takes over a baseline frame, or -1
+	Headroom int32  // the stack that must remain below its frame
+	Invalid  bool   // it is patched to deoptimize wherever a frame returns to it
+	Stops    []Stop // in order of PC
+	Places   []Place
+	Traps    []Trap
+	Data     []byte
+	Origins  uint32 // in Data, which it ends, or 0: where each run of instructions comes from
 	// Classes has one for each domain that can be unloaded, and whose classes or objects the code names.
 	Classes []*meta.Class
 	// Rebuilt and Held are the classes and the handles that Data names, by their places here.

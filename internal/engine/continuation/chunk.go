@@ -1,6 +1,7 @@
 package continuation
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
@@ -210,9 +211,13 @@ type Copy struct {
 
 // CopyOf copies a continuation, which no thread may mount meanwhile. One that has no saved frames gives an empty Copy.
 func CopyOf(continuation object.Ref) *Copy {
-	tail := tailField.Get(continuation)
-	if tail == object.Null || bottomField.Int(tail) == 0 {
-		return new(Copy)
+	return cmp.Or(CopyOfChunk(tailField.Get(continuation)), new(Copy))
+}
+
+// CopyOfChunk is CopyOf for any object. It returns nil unless that is a StackChunk with frames.
+func CopyOfChunk(tail object.Ref) *Copy {
+	if tail == object.Null || meta.ClassOf(tail).Name != chunkName || meta.ClassOf(tail).Loader != object.Permanent || bottomField.Int(tail) == 0 {
+		return nil
 	}
 	h, references := chunk(tail).saved(), referencesField.Get(tail)
 	c := &Copy{body: slices.Clone(h.body())}

@@ -20,6 +20,7 @@ package frame
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
@@ -76,6 +77,19 @@ func StackBase(m *meta.Method) int {
 // Size returns the bytes that a method's frame takes below its frame pointer. One more slot than the class file asks
 // for holds a method handle's appendix, or an exception.
 func Size(m *meta.Method) int { return HeaderSize + SlotSize*(StackBase(m)+int(m.Info.MaxStack)+1) }
+
+// Headroom returns how much stack must remain below a method's frame for it to start. A critical section of the library's
+// locks (JEP 270) then overflows before it has changed anything. Unlocking asks for less, so that it works where locking did.
+func Headroom(m *meta.Method) int {
+	switch {
+	case !m.Is(meta.ReservedStack):
+		return 0
+	case strings.Contains(m.Name(), "Release") || strings.Contains(strings.ToLower(m.Name()), "unlock"):
+		return 4 * raw.KiB
+	default:
+		return 8 * raw.KiB
+	}
+}
 
 // Frame is a place in a thread's stack. It is valid while that thread stays stopped, or stays in the same service.
 type Frame struct {

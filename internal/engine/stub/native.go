@@ -14,7 +14,7 @@ import (
 
 // Prologue checks the stack, polls, and builds the frame of compiled code, with its arguments in their locals.
 func Prologue(a *Macro, c *code.Code, size int) {
-	a.Lea(Result, Mem(SP, -size-frame.SlotSize))
+	a.Lea(Result, Mem(SP, -size-frame.SlotSize-frame.Headroom(c.Body.Method)))
 	a.Compare(W64, Result, InThread(ThreadStackLimit))
 	a.BranchOut(Below, Enter.Address())
 	a.Enter()

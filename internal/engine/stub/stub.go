@@ -37,6 +37,7 @@ const (
 	Loop                             // () where the next tier's code continues the loop, or 0
 	Safepoint                        // ()
 	Trace                            // ()
+	CheckLocking                     // () the interpreter's opcode
 	FindHandler                      // (exception) Handler
 
 	// These never return, need no saved state, and take their arguments in Scratch and Method.

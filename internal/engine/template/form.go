@@ -17,6 +17,9 @@ type form struct {
 	special bool
 }
 
+// checked stands in for an instruction that stub.CheckLocking must see first.
+var checked = form{op: Monitorenter, special: true}
+
 func formOf(m *meta.Method, in *Instruction) form {
 	f, index := form{op: in.Raw}, uint16(in.Index)
 	switch op := in.Op; {
@@ -125,7 +128,7 @@ func interpreterForms() (forms []form) {
 			}
 		}
 	}
-	return forms
+	return append(forms, checked)
 }
 
 // opcodes finds a canonical form's place in interpreterForms.

@@ -71,6 +71,7 @@ type Templates struct {
 // The kinds of method that have an entry of their own.
 const (
 	plainEntry = iota
+	reservingEntry
 	synchronizedEntry
 	staticSynchronizedEntry
 	entryKinds
@@ -118,7 +119,7 @@ func Generate(o Options) (*Templates, error) {
 		return nil, err
 	}
 	t.Size, t.Catch, t.Resume, t.Rethrow = p.Here(), t.Start+t.Catch, t.Start+t.Resume, t.Start+t.Rethrow
-	for _, offsets := range [][]raw.Address{p.tables[0], p.tables[1], t.entries[0][:], t.entries[1][:], t.entries[2][:], t.returns[0][:], t.returns[1][:]} {
+	for _, offsets := range [][]raw.Address{p.tables[0], p.tables[1], t.entries[0][:], t.entries[1][:], t.entries[2][:], t.entries[3][:], t.returns[0][:], t.returns[1][:]} {
 		for i := range offsets {
 			offsets[i] += t.Start
 		}
@@ -156,6 +157,9 @@ func (t *Templates) AfterCall(call *bytecode.Instruction, result classfile.Kind)
 // Entry returns the interpreter's entry for a method that is prepared.
 func (t *Templates) Entry(m *meta.Method) raw.Address {
 	kind := plainEntry
+	if m.Is(meta.ReservedStack) {
+		kind = reservingEntry
+	}
 	if m.Flags.Has(classfile.Synchronized) {
 		if kind = synchronizedEntry; m.IsStatic() {
 			kind = staticSynchronizedEntry
@@ -168,6 +172,10 @@ func (p *interpreter) entry(kind, slots int) {
 	p.Move(W64, Body, Mem(Method, MethodBody))
 	p.Move(W32, Scratch, Mem(Body, BodyFrameBytes))
 	p.Lea(Result, Mem(SP, -frame.SlotSize))
+	if kind == reservingEntry {
+		p.ZeroExtend(W16, Bytecode, Mem(Body, BodyHeadroom))
+		p.Op(Sub, W64, Result, Bytecode)
+	}
 	p.Op(Sub, W64, Result, Scratch)
 	p.Compare(W64, Result, InThread(ThreadStackLimit))
 	p.BranchOut(Below, stub.Enter.Address())
@@ -190,7 +198,7 @@ func (p *interpreter) entry(kind, slots int) {
 		p.Move(W64, Arg0, Mem(Method, MethodClass))
 		p.LoadMirror(Arg0, Arg0)
 	}
-	if kind != plainEntry {
+	if kind >= synchronizedEntry {
 		p.lockMethod()
 	}
 	p.watchEntry()
@@ -210,6 +218,12 @@ func (p *interpreter) handler(f form, cached bool) {
 	p.reach = window
 	if cached {
 		p.push(classfile.Int, Result)
+	}
+	if f == checked {
+		p.sync()
+		p.call(stub.CheckLocking)
+		p.JumpVia(Pointer(raw.AddressOfSlice(p.tables[0]), code.ToGlobal).Deref().Index(Result, 3))
+		return
 	}
 	if p.tracing {
 		p.sync()

@@ -54,10 +54,21 @@ func FindArrays() {
 // Prepare makes a method's body, with its sites and the interpreter's bytecode.
 func (t *Templates) Prepare(m *meta.Method) *meta.Body {
 	p := &t.preparer
-	p.rewrite(m)
-
-	return newBody(m, p.sites, p.code)
+	unbalanced := p.rewrite(m) && !IsBalanced(&m.Pool.File, m.Info)
+	for bci := 0; unbalanced && bci < len(p.code); {
+		in := Decode(m.Code(), bci)
+		if in.Op == Monitorenter || in.Op == Monitorexit || in.Op >= Ireturn && in.Op <= Return {
+			p.code[bci] = *checked.opcode()
+		}
+		bci = in.Next
+	}
+	b := newBody(m, p.sites, p.code)
+	b.Unbalanced, b.Unwinds = unbalanced, b.Unwinds && !unbalanced
+	return b
 }
+
+// OpcodeOf returns the interpreter's opcode for an instruction.
+func OpcodeOf(m *meta.Method, in *Instruction) uint8 { return *formOf(m, in).canonical().opcode() }
 
 // CopyBody gives a method the body that Prepare would, from that of a method with the same class file.
 func CopyBody(original *meta.Body, m *meta.Method) *meta.Body {
@@ -74,6 +85,7 @@ func newBody(m *meta.Method, sites []meta.Site, code []byte) *meta.Body {
 	b := raw.At[meta.Body](d.Arena.Alloc(raw.SizeOf[meta.Body]()+len(sites)*raw.SizeOf[meta.Site](), 8))
 	b.Method, b.Bytecode, b.SiteCount = m, raw.AddressOfSlice(metaspace.Clone(d.ConstantArena(), code)), uint32(len(sites))
 	b.StackStart, b.FrameBytes = int32(frame.SlotOffset(frame.StackBase(m)-1)), int32(frame.Size(m))
+	b.Headroom = uint16(frame.Headroom(m))
 	b.Unwinds = m.IsNative() || m.Pool.HandlerCount(m.Info) == 0 && !m.Flags.Has(classfile.Synchronized)
 	copy(b.Sites(), sites)
 	return b
@@ -91,7 +103,8 @@ func newSite(pool *meta.Pool, index uint16) meta.Site {
 	return s
 }
 
-func (p *preparer) rewrite(m *meta.Method) {
+// rewrite reports whether the method uses monitors.
+func (p *preparer) rewrite(m *meta.Method) (locks bool) {
 	code := m.Code()
 	p.code, p.sites = append(p.code[:0], code...), p.sites[:0]
 	if len(p.numbers) > 64 || p.numbers == nil { // clearing a large map again and again would be slow
@@ -112,9 +125,11 @@ func (p *preparer) rewrite(m *meta.Method) {
 	for bci := 0; bci < len(code); {
 		in := Decode(code, bci)
 		operands := p.code[bci+1 : in.Next]
-		p.code[bci] = *formOf(m, &in).canonical().opcode()
+		p.code[bci] = OpcodeOf(m, &in)
 		switch {
 		case in.Raw == Ldc:
+		case in.Op == Monitorenter || in.Op == Monitorexit:
+			locks = true
 		case hasSite(in.Op):
 			binary.LittleEndian.PutUint16(operands, uint16(2*p.siteFor(m, &in)))
 		case in.Raw == Wide:
@@ -128,6 +143,7 @@ func (p *preparer) rewrite(m *meta.Method) {
 		}
 		bci = in.Next
 	}
+	return locks
 }
 
 func swap16(b []byte) {

@@ -154,13 +154,14 @@ func mergeFree() {
 	}
 }
 
-// Arena hands out zeroed memory that is freed all at once. Its zero value is ready, and it is safe for concurrent use.
+// Arena hands out zeroed memory that is freed all at once. Blocks that it gets back before then serve again. Its zero value is ready, and it is safe for concurrent use.
 type Arena struct {
 	mu       sync.Mutex
 	top, end raw.Address
 	// gap is the largest range that alignment or a new chunk has passed over, which small blocks fill.
 	gap, gapEnd raw.Address
 	chunks      []chunk
+	freed       []span // in address order, and never adjacent
 	size        int
 	charged     int
 	bounded     bool
@@ -186,7 +187,7 @@ func (a *Arena) Charge(size int) {
 	space.used += size
 }
 
-// Alloc returns size bytes. The alignment is a power of two, at most 1024.
+// Alloc returns size bytes. The alignment is a power of two, from 8 to 1024.
 func (a *Arena) Alloc(size, alignment int) raw.Address {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -198,6 +199,9 @@ func (a *Arena) Alloc(size, alignment int) raw.Address {
 	if start == 0 || start+raw.Address(size) > a.end {
 		if a.bounded {
 			panic(ErrFull)
+		}
+		if start := a.reuse(size, alignment); start != 0 {
+			return start
 		}
 		// Chunks grow with the arena, so that one small class costs little and a large loader wastes little.
 		c := takeChunk(max(size, min(max(a.size/2, smallestChunk), largestShared)))
@@ -237,6 +241,7 @@ func (a *Arena) Release() {
 		space.free[order] = append(space.free[order], c.start)
 	}
 	space.used -= a.size + a.charged
+	a.freed = nil
 	a.top, a.end, a.gap, a.gapEnd, a.chunks, a.size, a.charged = 0, 0, 0, 0, nil, 0, 0
 }
 

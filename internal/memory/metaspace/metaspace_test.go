@@ -88,3 +88,28 @@ func TestSmallChunksServeLargeOnes(t *testing.T) {
 		t.Errorf("%d bytes are still in use", used)
 	}
 }
+
+func TestFreedBlocksServeAgain(t *testing.T) {
+	initialize(t, 0)
+	rapid.Check(t, func(t *rapid.T) {
+		var a Arena
+		defer a.Release()
+		sizes := rapid.SliceOfN(rapid.IntRange(1, 5000), 1, 30).Draw(t, "sizes")
+		blocks, total := make([][]byte, len(sizes)), 0
+		for round := range 40 * len(sizes) {
+			i := round % len(sizes)
+			if bytes.Count(blocks[i], []byte{byte(i + 1)}) != len(blocks[i]) {
+				t.Fatalf("block %d was overwritten", i)
+			}
+			Free(&a, &blocks[i])
+			if blocks[i] = Make[byte](&a, sizes[i]); slices.Max(blocks[i]) != 0 {
+				t.Fatalf("block %d is not zeroed", i)
+			}
+			copy(blocks[i], bytes.Repeat([]byte{byte(i + 1)}, sizes[i]))
+			total += sizes[i]
+		}
+		if live := total / 40; a.size > 8*live+4*smallestChunk {
+			t.Fatalf("%d live bytes take %d", live, a.size)
+		}
+	})
+}

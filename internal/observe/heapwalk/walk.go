@@ -5,6 +5,7 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/lang"
+	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
@@ -15,7 +16,7 @@ type Strength bool
 // The strengths.
 const (
 	Strong Strength = false
-	Any    Strength = true // also the referents of java.lang.ref.Reference
+	Any    Strength = true // also the referents of java.lang.ref.Reference, and of JNI's weak references
 )
 
 var referent = lang.Field{Class: "java/lang/ref/Reference", Name: "referent"}
@@ -98,6 +99,11 @@ func Objects(s Strength, visit func(object.Ref)) error {
 				work = append(work, root.Object)
 			}
 		}
+		handle.Weak.Visit(func(slot *object.Ref) {
+			if s == Any && w.isNew(*slot) {
+				work = append(work, *slot)
+			}
+		})
 		for len(work) > 0 {
 			r := work[len(work)-1]
 			work = work[:len(work)-1]

@@ -67,7 +67,7 @@ func (b *builder) addMethods() []method {
 	for _, c := range b.sources {
 		for i, source := range c.Methods {
 			m := method{source: source, twin: b.twins[c].Methods[i], old: code.KeptOf(source), serial: math.MaxUint32}
-			if running := source.Body.Load(); running != nil && c.IsLive() {
+			if running := source.Body.Load(); running != nil && c.IsLive() && !running.Unbalanced {
 				m.running, m.serial = running, running.Serial
 			}
 			if (m.running != nil || m.old != nil) && c.Pool == firstPool(c) && !source.IsNative() && isShown(m.twin) {

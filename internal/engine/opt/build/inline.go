@@ -83,7 +83,7 @@ func (b *builder) whyNotInline(m *meta.Method, args []ir.Value) string {
 		return "machine code of its own"
 	case body == nil:
 		return "never ran"
-	case m.Is(meta.DontInline) || !IsOptimizable(m) || slots != int(m.ArgSlots):
+	case m.Is(meta.DontInline) || body.Unbalanced || !IsOptimizable(m) || slots != int(m.ArgSlots):
 		return "not allowed"
 	case b.depth >= deepestAtAll || len(b.Nodes) > ir.MaxNodes/2:
 		return "no room"

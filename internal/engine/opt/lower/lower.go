@@ -139,7 +139,12 @@ func (l *Lowerer) prologue(c *code.Code) {
 	} else {
 		const small = 200 // nodes, whose frame fits in the room that the stack keeps for C
 		if len(g.Calls) > 0 || len(g.Nodes) > small {
-			l.belowFrame(Result, SP, frame.SlotSize)
+			for i := range g.States { // It asks for the headroom of the methods that it has inlined.
+				if m := g.States[i].Method; m != nil {
+					c.Optimized.Headroom = max(c.Optimized.Headroom, int32(frame.Headroom(m)))
+				}
+			}
+			l.belowFrame(Result, SP, frame.SlotSize+int(c.Optimized.Headroom))
 			l.Compare(W64, Result, InThread(ThreadStackLimit))
 			l.BranchOut(Below, stub.Enter.Address())
 		}
