@@ -61,6 +61,7 @@ func TestMisuseIsAnError(t *testing.T) {
 		"can't convert Fixture to Go []int":                     errorOf(kopi.As[[]int](o, nil)),
 		"contains itself":                                       errorOf(kopi.As[any](fixture.Call("containsItself"))),
 		"two keys of the map are the same in Go: 1":             errorOf(kopi.As[map[int]int](fixture.Call("same", map[any]int{1: 1, int64(1): 2}))),
+		"two keys of the map are the same in Java":              errorOf(fixture.Call("same", map[string]int{"\xfe": 1, "\xff": 2})),
 		"a collection can't be the key":                         errorOf(kopi.As[any](fixture.Call("same", map[[1]int]int{{1}: 1}))),
 	} {
 		refused(t, err, want)
@@ -84,6 +85,7 @@ func TestOverloads(t *testing.T) {
 			{[]any{[]int{1}}, "int[]"}, {[]any{[]string{"s"}}, "List"}, {[]any{map[int]int{}}, "Map"},
 			{[]any{func() {}}, "Runnable"}, {[]any{func() error { return nil }}, "Runnable"}, {[]any{func() int { return 0 }}, "Callable"},
 			{[]any{"s", 1}, "String+1"}, {[]any{"s", 1, nil, 2, 3, 4, 5, 6}, "String+7"}, {[]any{"s", []int{1, 2}}, "String+2"},
+			{[]any{"s", []byte{1, 2}}, "String+1"}, {[]any{new(time.Second)}, "long"},
 		} {
 			if got := as[string](t)(fixture.Call("pick", c.args...)); got != c.want {
 				t.Errorf("pick%v called %s, want %s", c.args, got, c.want)
@@ -93,6 +95,7 @@ func TestOverloads(t *testing.T) {
 	equal(t, as[string](t)(fixture.Call("pick(char)", 'x')), "char")
 	equal(t, as[string](t)(fixture.Call("pick(String, Object...)", "s")), "String+0")
 	equal(t, as[string](t)(fixture.Call("pick(java.util.List)", nil)), "List")
+	equal(t, as[string](t)(fixture.Call("spread", 1)), "int...")
 	equal(t, as[int](t)(fixture.Call("ofBox", 7)), 7)
 	equal(t, as[int](t)(fixture.Call("ofSet", []int{1, 2, 1})), 2)
 	equal(t, as[string](t)(fixture.Call("ofProperties", map[string]string{"user": "sa"})), "sa")
@@ -179,6 +182,12 @@ func TestSlicesGetJavasChanges(t *testing.T) {
 	value(t)(arrays.Call("sort", bytes))
 	equal(t, ints, []int{1, 2, 3})
 	equal(t, bytes, []byte{200, 2, 3})
+
+	same := []int32{1, 2}
+	value(t)(fixture.Call("increment", same, same))
+	value(t)(fixture.Call("increment", ints[:2], ints))
+	equal(t, same, []int32{2, 3})
+	equal(t, ints, []int{2, 3, 3})
 }
 
 func TestExceptions(t *testing.T) {

@@ -102,6 +102,8 @@ func TestFailuresOfCallbacks(t *testing.T) {
 		t.Errorf("%+v does not wrap the panic", err)
 	}
 	list := value(t)(class(t, "java.util.List").Call("of", "a"))
+	thrown(t, errorOf(list.Call("forEach", func(string) *kopi.Exception { return &kopi.Exception{Class: "java.lang.Error"} })), "java.lang.Error")
+	value(t)(list.Call("forEach", func(string) *kopi.Exception { return nil }))
 	refused(t, errorOf(list.Call("forEach", func(int) {})), "ClassCastException: argument 1 of a Go func(int): can't convert java.lang.String to Go int")
 }
 

@@ -1,15 +1,14 @@
 package kopi
 
 import (
-	"errors"
 	"fmt"
 	"io"
 
 	"github.com/kopi-jvm/kopi/internal/bridge"
 )
 
-// ErrShutdown is the error of all calls after [VM.Shutdown].
-var ErrShutdown = errors.New("the Java virtual machine is not running")
+// ErrShutdown is the error of all calls after [VM.Shutdown], or without a [Start] that succeeded.
+var ErrShutdown = bridge.ErrNotRunning
 
 // ExitError says that Java has called System.exit or Runtime.halt. The VM has then stopped for good, after running the
 // shutdown hooks in the first case. Calls that were under way return this error, and so do all later ones.

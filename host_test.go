@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -125,11 +126,47 @@ func TestInterruptsDontOutlastTheirCall(t *testing.T) {
 	equal(t, as[bool](t)(threads.Call("interrupted")), false)
 }
 
+func TestInnerCallLeavesTheInterruptOfItsDo(t *testing.T) {
+	threads := class(t, "java.lang.Thread")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	check(t, vm.Do(ctx, func() error {
+		self := value(t)(threads.Call("currentThread"))
+		awaitInterrupt := func() {
+			eventually(t, "the thread is interrupted", func() bool { return as[bool](t)(self.Call("isInterrupted")) })
+		}
+		value(t)(fixture.CallContext(ctx, "caught", func() int {
+			cancel()
+			awaitInterrupt()
+			time.Sleep(100 * time.Millisecond) // for the second of the two interrupts
+			return 0
+		}))
+		awaitInterrupt()
+		return nil
+	}))
+}
+
+func TestContextInterruptsAfterShutdown(t *testing.T) {
+	if !inChild(t) {
+		return
+	}
+	check(t, start())
+	threads := class(t, "java.lang.Thread")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	thrown(t, vm.Do(ctx, func() error {
+		check(t, vm.Shutdown())
+		cancel()
+		return errorOf(threads.Call("sleep", time.Minute.Milliseconds()))
+	}), "java.lang.InterruptedException")
+}
+
 func TestLifeOfAVM(t *testing.T) {
 	if !inChild(t) {
 		return
 	}
 	refused(t, start("-Xmisspelt"), "-Xmisspelt")
+	equal(t, errorOf(vm.Class("Fixture")) == kopi.ErrShutdown && vm.Shutdown() == kopi.ErrShutdown, true)
 	started := make(chan error)
 	go func() { started <- start("-Xmx16m") }() // the VM outlives the goroutine that starts it
 	check(t, <-started)
@@ -137,6 +174,8 @@ func TestLifeOfAVM(t *testing.T) {
 
 	check(t, vm.RunMain("Fixture"))
 	equal(t, vm.RunMain("Fixture", "run"), error(kopi.UncaughtError("java.lang.IllegalStateException: run 2")))
+
+	refused(t, errorOf(fixture.Call("onNewThread", func() (int, error) { return 0, vm.Shutdown() })), "would wait for the thread")
 
 	var ended, hooked atomic.Bool
 	threads := class(t, "java.lang.Thread")
@@ -167,6 +206,18 @@ func TestWarmStart(t *testing.T) {
 	value(t)(list.Call("sort", cmp.Compare[int]))
 	equal(t, slices.IsSorted(as[[]int](t)(list, nil)), true)
 	check(t, vm.Shutdown())
+}
+
+func TestWarmBootWithoutShutdown(t *testing.T) {
+	if os.Getenv(childVariable) != "" {
+		check(t, start("-Xlog:warm"))
+		return
+	}
+	t.Setenv("KOPI_CACHE", t.TempDir())
+	for run := range 2 {
+		log := runChild(t)
+		equal(t, []bool{strings.Contains(log, "Saved "), strings.Contains(log, "Mapped ")}, []bool{run == 0, run == 1})
+	}
 }
 
 func addHook(t *testing.T, hook func()) {

@@ -37,17 +37,20 @@
 //	[Value], [Class]        the object itself, the java.lang.Class
 //
 // A number also goes to its box, and to any other numeric type that holds its value. Where the type is Object, as for
-// the elements of a collection, a []byte becomes a byte[] and any other slice a List. Slices and maps are copied, but
-// if a method changes an array of primitives that it was given, the slice gets the changes. [VM.Share] avoids the copy.
+// the elements of a collection, a []byte becomes a byte[] and any other slice a List. A []byte is one argument of an
+// Object..., and any other slice is all of them. Slices and maps are copied, but if a method changes an array of
+// primitives that it was given, the slice gets the changes. [VM.Share] avoids the copy. A nil slice or map is empty, and
+// not null. Each byte of a string that is not UTF-8 becomes U+FFFD.
 //
 // [As] converts the other way.
 //
 // # Callbacks
 //
 // A Go function that stands for a method takes its arguments as [As] gives them. It returns the method's result, if
-// there is one, and then may return an error. An [*Exception] is thrown as the exception that it describes, any other
-// error as kopi.GoError, and a panic as kopi.GoPanic. Both are RuntimeExceptions, and in Go their Cause is the error
-// or a [*PanicError]. The function runs on whichever Java thread calls it, and so do the calls that it makes.
+// there is one, and then may return an error, or a pointer that is one.
+// An [*Exception] is thrown as the exception that it describes, any other error as kopi.GoError, and a panic as
+// kopi.GoPanic. Both are RuntimeExceptions, and in Go their Cause is the error or a [*PanicError]. The function runs on
+// whichever Java thread calls it, and so do the calls that it makes.
 //
 // A stream reports Go's errors as IOExceptions. Its flush calls the writer's Flush, if it has one. Closing it does nothing.
 package kopi
@@ -114,12 +117,11 @@ func Start(j *JDK, options ...string) (*VM, error) {
 	warn(o.Notices)
 	bridge.Prepare(bridge.Public{
 		Value: reflect.TypeFor[Value](), Class: reflect.TypeFor[Class](), Methods: reflect.TypeFor[Methods](),
-		ErrShutdown: ErrShutdown,
-		Exit:        func(status int) error { return &ExitError{status} },
-		Panic:       func(value any, stack []byte) error { return &PanicError{value, stack} },
-		Exception:   newException, AsException: asException,
+		Exit:      func(status int) error { return &ExitError{status} },
+		Panic:     func(value any, stack []byte) error { return &PanicError{value, stack} },
+		Exception: newException, AsException: asException,
 	})
-	if err := bridge.OnMain(func() error { return bridge.Start(j.jdk, o) }); err != nil {
+	if err := bridge.Start(j.jdk, o); err != nil {
 		return nil, err
 	}
 	return new(VM), nil
@@ -150,5 +152,8 @@ func (*VM) Do(ctx context.Context, f func() error) error { return bridge.Do(ctx,
 
 // Shutdown ends Java's main thread, waits for the threads that aren't daemons, and runs the shutdown hooks. It also
 // saves the classes and code with which the program's next run starts warm. Later calls return [ErrShutdown].
-// Calls that are under way and daemon threads run on until the process ends.
+// Calls that are under way and daemon threads run on until the process ends, and contexts still interrupt those calls.
+//
+// A thread that never ends, such as that of an ExecutorService that is still open, keeps Shutdown waiting. A call of
+// System.exit does the rest without that wait.
 func (*VM) Shutdown() error { return bridge.Shutdown() }

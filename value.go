@@ -11,7 +11,8 @@ import (
 // Value is a Java value: an object, a primitive or null. The zero Value is null, which is also what a void method gives.
 //
 // An object lives while Go can reach a Value of it, so nothing has to be freed. Strings and boxed numbers pass by value,
-// and don't keep their identity. Any number of goroutines may use a Value at once.
+// and don't keep their identity. Any number of goroutines may use a Value at once. Go's == doesn't compare objects: call
+// their equals.
 type Value bridge.Value
 
 // Class is a Java class, interface, array type or primitive type. [VM.Class] finds one by name, and [As] makes one from

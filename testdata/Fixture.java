@@ -48,6 +48,9 @@ public class Fixture {
     public static String pick(String x, Object... more) { return "String+" + more.length; }
     public static String either(int a, long b) { return "int, long"; }
     public static String either(long a, int b) { return "long, int"; }
+    public static String spread(short x) { return "short"; }
+    public static String spread(int... x) { return "int..."; }
+    public static void increment(int[] to, int[] from) { for (int i = 0; i < to.length; i++) to[i] = from[i] + 1; }
     public static int ofShort(short x) { return x; }
     public static float ofFloat(float x) { return x; }
     public static long ofBox(Long x) { return x; }

@@ -20,6 +20,7 @@ var (
 	public      Public
 	once        sync.Once
 	ownsProcess bool
+	booted      atomic.Bool
 	// ended holds the error that all calls return, once the VM has halted or shut down.
 	ended atomic.Pointer[error]
 	// halted is closed when all threads have stopped for good.
@@ -36,7 +37,7 @@ func OwnProcess() {
 	signal.OwnProcess()
 }
 
-// Prepare comes before any other function but OwnProcess. Only its first call counts.
+// Prepare comes before Start. Only its first call counts.
 func Prepare(p Public) {
 	once.Do(func() {
 		public = p
@@ -55,6 +56,13 @@ func Prepare(p Public) {
 
 // OnMain runs a function of package vm as Java's main thread. It returns early if the VM halts.
 func OnMain(f func() error) error {
+	if !booted.Load() {
+		return ErrNotRunning
+	}
+	return sendToMain(f)
+}
+
+func sendToMain(f func() error) error {
 	if ownsProcess {
 		return f()
 	}
@@ -88,14 +96,25 @@ func onMain(f func() error) error {
 
 // Shutdown is vm.Shutdown, after which no call can start.
 func Shutdown() error {
+	if booted.Load() && ended.Load() == nil && isAwaited() {
+		return errors.New("kopi: Shutdown would wait for the thread of this callback; call it from another goroutine")
+	}
 	return OnMain(func() error {
 		defer func() {
 			if !thread.HasHalted() {
-				ended.CompareAndSwap(nil, &public.ErrShutdown)
+				ended.CompareAndSwap(nil, new(ErrNotRunning))
 			}
 		}()
 		return vm.Shutdown()
 	})
+}
+
+// isAwaited reports whether the calling goroutine is in a callback, on a thread that is no daemon.
+func isAwaited() bool {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	c := here().current()
+	return c != nil && !c.t.Daemon
 }
 
 var halting atomic.Bool

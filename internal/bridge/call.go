@@ -106,11 +106,7 @@ func (c *choice) call(t *thread.Thread, receiver handle.Handle, args []Arg) (res
 	} else {
 		returned, err = lang.Call(t, m, passed...)
 	}
-	for i := range fixed {
-		if args[i].Other != nil {
-			copyBack(values[1+i].Handle(), args[i].Other)
-		}
-	}
+	copyBack(args[:fixed], values[1:])
 	switch {
 	case err != nil:
 		return result, err

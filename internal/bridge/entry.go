@@ -21,8 +21,19 @@ func FindJDK(home string) (*JDK, error) { return jdk.Find(home) }
 // ExpandWildcards is jdk.ExpandWildcards.
 func ExpandWildcards(classPath string) string { return jdk.ExpandWildcards(classPath) }
 
-// Start is vm.Start, for OnMain.
-func Start(j *JDK, o *flags.Options) error { return vm.Start(j, o) }
+// Start is vm.Start, on the goroutine that is then Java's main thread.
+func Start(j *JDK, o *flags.Options) error {
+	return sendToMain(func() error {
+		if err := vm.Start(j, o); err != nil {
+			return err
+		}
+		if !ownsProcess { // Go tells a library nothing when the process ends, so this may be the only chance.
+			vm.SaveBootImage()
+		}
+		booted.Store(true)
+		return nil
+	})
+}
 
 // LoadMain is vm.LoadMain, for OnMain.
 func LoadMain(origin int, name string) (*Main, error) { return vm.LoadMain(origin, name) }

@@ -166,7 +166,7 @@ func watchGo() {
 }
 
 func sweep() {
-	_ = runAs(true, func(t *thread.Thread) error { // it fails once the VM has ended
+	_ = runAs(true, func(t *thread.Thread) error { // it fails once the VM has halted
 		t.Lock(&holdings.sweeping)
 		defer holdings.sweeping.Unlock()
 		sweepHeld()

@@ -47,10 +47,15 @@ func contractOf(iface *meta.Class) *contract {
 // results says whether a Go function returns a value, and whether it returns an error after that.
 func results(f reflect.Type) (value, fails, ok bool) {
 	n := f.NumOut()
-	if fails = n > 0 && f.Out(n-1) == reflect.TypeFor[error](); fails {
+	if fails = n > 0 && isError(f.Out(n-1)); fails {
 		n--
 	}
 	return n == 1, fails, n <= 1 && !f.IsVariadic()
+}
+
+// isError reports whether a type's values are errors, with nil for none.
+func isError(t reflect.Type) bool {
+	return (t.Kind() == reflect.Interface || t.Kind() == reflect.Pointer) && t.Implements(reflect.TypeFor[error]())
 }
 
 // methodRank says how well a Go function stands for a method.

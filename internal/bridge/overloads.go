@@ -88,16 +88,15 @@ func (o *overloads) search(t *thread.Thread, args []Arg) (*choice, error) {
 		if err != nil {
 			return nil, err
 		}
-		c := &choice{method: m, parameters: parameters, result: m.Result(), constructs: m.IsConstructor()}
-		if count != len(args) || !c.accepts(args) {
-			if c.spread = true; !variadic || !c.accepts(args) {
-				continue
+		for _, spread := range [...]bool{false, true} {
+			c := &choice{method: m, parameters: parameters, result: m.Result(), spread: spread, constructs: m.IsConstructor()}
+			switch {
+			case spread && !variadic || !spread && count != len(args) || !c.accepts(args):
+			case len(best) == 0 || c.cost < best[0].cost:
+				best = []*choice{c}
+			case c.cost == best[0].cost:
+				best = append(best, c)
 			}
-		}
-		if len(best) == 0 || c.cost < best[0].cost {
-			best = []*choice{c}
-		} else if c.cost == best[0].cost {
-			best = append(best, c)
 		}
 	}
 	var rivals []*meta.Method
@@ -156,6 +155,9 @@ func (c *choice) accepts(args []Arg) bool {
 	phase := int(worst)
 	if c.spread {
 		phase += int(unfit)
+	}
+	if worst == stretched { // after all that Java would try, variadic calls included
+		phase += 2 * int(unfit)
 	}
 	c.cost = phase<<32 + sum
 	return worst != unfit

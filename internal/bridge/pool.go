@@ -26,7 +26,9 @@ type caller struct {
 	listed atomic.Bool // it is in pool.idle
 	fresh  bool        // its owner has not run it yet
 	used   bool        // it has been claimed since the pool was last trimmed
-	_      [64]byte    // keeps other callers off its cache line
+	// cancelled counts the calls of Do, under way on it, whose contexts have ended.
+	cancelled atomic.Int32
+	_         [64]byte // keeps other callers off its cache line
 }
 
 const gone = 1
@@ -79,14 +81,15 @@ var pool struct {
 }
 
 // claim gives the calling goroutine a Java thread until release: the one that it has already, unless this is its
-// outermost claim. An urgent claim doesn't wait at the system's limit on threads.
+// outermost claim. An urgent claim serves the calls that are under way, so neither the system's limit on threads nor
+// Shutdown stops it.
 func claim(urgent bool) (c *caller, outermost bool, err error) {
 	runtime.LockOSThread()
 	p := here()
 	if c = p.current(); c != nil {
 		return c, false, nil
 	}
-	if why := ended.Load(); why != nil {
+	if why := ended.Load(); why != nil && (!urgent || *why != ErrNotRunning) {
 		runtime.UnlockOSThread()
 		return nil, false, *why
 	}
@@ -143,6 +146,9 @@ func takeIdle() *caller {
 
 // find returns an idle caller or a new one. At the system's limit it waits for a call to end.
 func find(urgent bool) (*caller, error) {
+	if !booted.Load() {
+		return nil, ErrNotRunning
+	}
 	pool.Lock()
 	c := takeIdle()
 	pool.Unlock()

@@ -10,7 +10,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/jdk/jdktest"
 	"github.com/kopi-jvm/kopi/internal/native/threads"
 	"github.com/kopi-jvm/kopi/internal/thread"
-	"github.com/kopi-jvm/kopi/internal/vm"
 )
 
 // burst has n goroutines hold a Java thread each at one moment.
@@ -40,7 +39,7 @@ func TestThreadsAreReusedAndThenEnd(t *testing.T) {
 		t.Fatal(err)
 	}
 	Prepare(Public{})
-	if err := OnMain(func() error { return vm.Start(j, o) }); err != nil {
+	if err := Start(j, o); err != nil {
 		t.Fatal(err)
 	}
 	pool.trimming = true // so that no timer trims

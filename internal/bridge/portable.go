@@ -9,13 +9,18 @@
 // and each other file has the constraint linux && amd64. So the root package imports only this package and flags.
 package bridge
 
-import "reflect"
+import (
+	"errors"
+	"reflect"
+)
+
+// ErrNotRunning is the error of all calls before Start has succeeded, and after Shutdown.
+var ErrNotRunning = errors.New("the Java virtual machine is not running")
 
 // Public describes the types of the package that users import.
 type Public struct {
 	Value, Class reflect.Type // both convert to Value
 	Methods      reflect.Type // a map from names to functions
-	ErrShutdown  error
 	Exit         func(status int) error
 	Panic        func(value any, stack []byte) error
 	Exception    func(*Exception) error

@@ -64,21 +64,27 @@ func Do(ctx context.Context, f func() error) error {
 	delivered := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		defer close(delivered)
-		// This fails only if the VM has ended or has no memory, and then so does the call.
-		_ = runAs(true, func(t *thread.Thread) error {
-			_, err := send(t, t.Handle(c.t.Object), "interrupt", "()V")
-			return err
-		})
+		c.cancelled.Add(1)
+		_ = runAs(true, c.interrupt) // It fails only if the VM has halted or has no memory, and then so does the call.
 	})
 	defer func() {
 		if !stop() {
 			<-delivered
-			_ = run(clearInterrupt) // likewise
+			_ = run(clearInterrupt)      // likewise
+			if c.cancelled.Add(-1) > 0 { // That may have been the interrupt of an enclosing Do too.
+				_ = run(c.interrupt)
+			}
 		}
 	}()
 	if err = f(); err != nil && ctx.Err() != nil && !errors.Is(err, ctx.Err()) {
 		return fmt.Errorf("%w: %w", ctx.Err(), err)
 	}
+	return err
+}
+
+// interrupt interrupts the caller's Java thread from t.
+func (c *caller) interrupt(t *thread.Thread) error {
+	_, err := send(t, t.Handle(c.t.Object), "interrupt", "()V")
 	return err
 }
 

@@ -37,12 +37,18 @@ func ArgOf(x any) Arg {
 		return Arg{Value: v.Convert(reflect.TypeFor[Value]()).Interface().(Value)}
 	case (v.Kind() == reflect.Pointer || v.Kind() == reflect.Func) && v.IsNil():
 		return Arg{}
-	case v.Kind() == reflect.Pointer && v.NumMethod() == 0:
+	case isOptional(v.Type()):
 		if pointee, ok := scalarOf(v.Elem()); ok {
 			return Arg{Value: pointee}
 		}
 	}
 	return Arg{Other: x}
+}
+
+// isOptional reports whether a type is a pointer that stands for a scalar or null, and not for a stream.
+func isOptional(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && (t.Elem().Kind() == reflect.String || kindFor(t.Elem().Kind()) != 0) &&
+		!t.Implements(reflect.TypeFor[io.Reader]()) && !t.Implements(reflect.TypeFor[io.Writer]())
 }
 
 // secure keeps an object, and so its class, from being released under the call.
@@ -125,14 +131,16 @@ func typeRank(from reflect.Type, want *meta.Class) rank {
 		return textValue("").rank(want)
 	case kindFor(kind) != 0:
 		return integer(kindFor(kind), 0).rank(want)
-	case kind == reflect.Pointer && (from.Elem().Kind() == reflect.String || kindFor(from.Elem().Kind()) != 0) && from.NumMethod() == 0:
+	case isOptional(from):
 		return typeRank(from.Elem(), want)
 	case kind == reflect.Func:
 		return funcRank(from, want)
 	case kind != reflect.Slice && kind != reflect.Array && kind != reflect.Map:
 	case kind != reflect.Map && want.IsArray():
 		r := typeRank(from.Elem(), want.Element)
-		if r == exact && want.Element.IsPrimitive() && kindFor(from.Elem().Kind()) != want.Element.Primitive {
+		changesKind := r == exact && want.Element.IsPrimitive() && kindFor(from.Elem().Kind()) != want.Element.Primitive
+		boxesBytes := r == loose && isBytes(from) // Bytes are one value, so they are one argument of an Object...
+		if changesKind || boxesBytes {
 			return stretched
 		}
 		return r
@@ -295,26 +303,53 @@ func (a Arg) storeIn(t *thread.Thread, array handle.Handle, i, depth int) error 
 	return err
 }
 
-// copyBack gives a slice of numbers the changes that Java made to its array. A slice that Java only read is not written.
-func copyBack(array handle.Handle, x any) {
-	v, class := reflect.ValueOf(x), meta.ClassOf(array.Ref())
+// copyBack gives slices of numbers the changes that Java made to their arrays. A slice that Java only read is not
+// written. Slices may share memory, so all are compared before any is written.
+func copyBack(args []Arg, passed []thread.Value) {
+	changed := make([]int, 0, UsualArgs)
+	for i := range args {
+		if args[i].Other != nil && isChanged(reflect.ValueOf(args[i].Other), passed[i].Handle().Ref()) {
+			changed = append(changed, i)
+		}
+	}
+	for _, i := range changed {
+		v, array := reflect.ValueOf(args[i].Other), passed[i].Handle().Ref()
+		if memory, ok := memoryOf(v, meta.ClassOf(array)); ok {
+			copy(memory, array.ElementBytes())
+			continue
+		}
+		for j := range v.Len() {
+			if now, differs := compareElement(v, array, j); differs {
+				_ = now.storeScalar(v.Index(j)) // an element keeps its value if it can't hold the new one
+			}
+		}
+	}
+}
+
+// isChanged reports whether v is a slice of numbers that differs from the array that was made of it.
+func isChanged(v reflect.Value, array object.Ref) bool {
+	class := meta.ClassOf(array)
 	if v.Kind() != reflect.Slice || !class.IsArray() || !class.Element.IsPrimitive() || kindFor(v.Type().Elem().Kind()) == 0 {
-		return
+		return false
 	}
 	if memory, ok := memoryOf(v, class); ok {
-		if now := array.Ref().ElementBytes(); !bytes.Equal(memory, now) {
-			copy(memory, now)
-		}
-		return
+		return !bytes.Equal(memory, array.ElementBytes())
 	}
-	kind := class.Element.Primitive
 	for i := range v.Len() {
-		before, _ := scalarOf(v.Index(i))
-		now := lang.LoadPrimitive(array.Ref().Address()+elementOffset(kind, i), kind)
-		if passed, _ := before.toPrimitive(kind); passed != now {
-			_ = fromPrimitive(kind, now).storeScalar(v.Index(i)) // an element keeps its value if it can't hold the new one
+		if _, differs := compareElement(v, array, i); differs {
+			return true
 		}
 	}
+	return false
+}
+
+// compareElement returns an element of an array of primitives, and whether the slice has another value there.
+func compareElement(v reflect.Value, array object.Ref, i int) (Value, bool) {
+	kind := meta.ClassOf(array).Element.Primitive
+	before, _ := scalarOf(v.Index(i))
+	passed, _ := before.toPrimitive(kind)
+	now := lang.LoadPrimitive(array.Address()+elementOffset(kind, i), kind)
+	return fromPrimitive(kind, now), passed != now
 }
 
 func newMap(t *thread.Thread, v reflect.Value, want *meta.Class, depth int) (handle.Handle, error) {
@@ -339,7 +374,11 @@ func newMap(t *thread.Thread, v reflect.Value, want *meta.Class, depth int) (han
 			return result, err
 		}
 	}
-	return result, nil
+	size, err := send(t, result, "size", "()I")
+	if err == nil && int(size.Int()) < v.Len() {
+		err = errors.New("two keys of the map are the same in Java")
+	}
+	return result, err
 }
 
 // brief names a key without running any code of the program's.

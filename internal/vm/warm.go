@@ -26,3 +26,6 @@ func keepWarm(*thread.Thread) error {
 	})
 	return nil
 }
+
+// SaveBootImage writes the warm cache's boot image if it is missing. The calling thread is blocked.
+func SaveBootImage() { cache.SaveBoot() }

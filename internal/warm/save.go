@@ -89,6 +89,33 @@ func (c *Cache) save(isLast bool) bool {
 		return !isLast
 	}
 	defer f.Close()
+	c.saveBoot(f)
+	if c.program != "" {
+		c.saveOwn(f, isLast)
+	}
+	return !isLast
+}
+
+// SaveBoot writes the boot image now if there is none, for a run that may end without Close.
+func (c *Cache) SaveBoot() {
+	if c == nil || c.bootClasses == 0 {
+		return
+	}
+	c.Lock()
+	defer c.Unlock()
+	if !c.lacksAny {
+		return
+	}
+	f, err := openFolder(true)
+	if err != nil {
+		c.say("Could not save: %v", err)
+		return
+	}
+	defer f.Close()
+	c.saveBoot(f)
+}
+
+func (c *Cache) saveBoot(f *folder) {
 	if c.lacksAny {
 		c.lacksAny = false
 		c.write(f, c.bootKey, "", image.Request{Only: c.bootClasses})
@@ -96,10 +123,6 @@ func (c *Cache) save(isLast bool) bool {
 	if !c.isOwn {
 		f.writeLedger(c.bootKey, c.bootLedger)
 	}
-	if c.program != "" {
-		c.saveOwn(f, isLast)
-	}
-	return !isLast
 }
 
 // losses returns about how much sooner this run would be where it is if the image had lacked nothing.
