@@ -198,3 +198,17 @@ func TestIdleHeapGivesMemoryBack(t *testing.T) {
 		want(t, "resident", residentBytes(t, bottom, 64*miB) < miB, true)
 	})
 }
+
+// A young collection keeps what a dead domain refers to. That must not keep the domain.
+func TestYoungGarbageKeepsNoClassLoaded(t *testing.T) {
+	for _, name := range []string{"CMS", "G1"} {
+		c := concurrentConfig(collectors[name], 128*miB)
+		c.MaxTenuringThreshold = object.MaxAge
+		t.Run(name, func(t *testing.T) {
+			v := newVM(t, c)
+			v.domains[1].roots[0] = v.allocate(v.domains[1].instance, 16)
+			v.cycle(nil)
+			want(t, "unloaded", len(v.unloaded), 3)
+		})
+	}
+}

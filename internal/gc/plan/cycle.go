@@ -25,7 +25,8 @@ const (
 // cycles is what CMS and G1 share: they mark the old generation and then sweep it, on threads of their own.
 //
 // The initial mark is a young collection, each young collection during the marking cleans the cards for it, and the final
-// mark follows one more. Objects that are promoted meanwhile are live for this cycle.
+// mark follows one more. Objects that are promoted meanwhile are live for this cycle. The initial mark empties the young
+// generation: its survivors would be roots, though many are kept only by dead objects and classes, which would then never die.
 type cycles struct {
 	*Plan
 	reclaimer reclaimer
@@ -107,12 +108,14 @@ func (c *cycles) collect(name string, initial bool, r request, o trace.Order, th
 		c.threshold.Store(math.MaxInt64)
 		c.references.Begin(c.softMillis(r))
 		marking := trace.NewMarking(c.spaces, c.host, c.references, c.youngWorkers, c.options.ConcurrentWorkers, c.regions)
-		c.current = &cycle{marking: marking, start: time.Now(), done: make(chan struct{})}
-	}
-	if c.current != nil {
+		c.current, o.TenuringAge = &cycle{marking: marking, start: time.Now(), done: make(chan struct{})}, 0
+	} else if c.current != nil {
 		o.Marking = c.current.marking
 	}
 	c.scavenge(usage.Event{Name: name}, r, o, func(pause time.Duration) {
+		if initial {
+			c.current.marking.VisitRoots()
+		}
 		if then != nil {
 			then(pause)
 		}

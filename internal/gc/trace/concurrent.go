@@ -8,7 +8,7 @@ import (
 )
 
 // NewMarking starts a marking of the old generation, by incremental update. Every scavenge until Finish must have it in
-// its Order, and Finish must follow one in the same pause. The first such scavenge supplies the roots.
+// its Order, and Finish must follow one in the same pause. It starts with VisitRoots, when nothing is young.
 //
 // workers is the Scavenger's number, and background that of the threads for Concurrently. regions may be nil.
 func NewMarking(g *space.Generations, host Host, references *References, workers, background int, regions *space.Regions) *Marking {

@@ -78,7 +78,7 @@ func newMarking(g *space.Generations, host Host, references *References, workers
 func Mark(g *space.Generations, host Host, references *References, workers int) *Marking {
 	m := newMarking(g, host, references, workers, math.MaxUint32, oneRegion)
 	m.compacting = true
-	m.visitRoots()
+	m.VisitRoots()
 	m.Finish()
 	return m
 }
@@ -86,8 +86,8 @@ func Mark(g *space.Generations, host Host, references *References, workers int) 
 // IsLive reports whether a domain was reached.
 func (m *Marking) IsLive(d object.Domain) bool { return m.visited.has(d) }
 
-// visitRoots stacks what the roots refer to now.
-func (m *Marking) visitRoots() {
+// VisitRoots stacks what the roots refer to now.
+func (m *Marking) VisitRoots() {
 	// A scavenge may just have linked old references into the list, behind ones that are marked already.
 	for r := m.references.head; r != object.Null; r = r.Field(m.references.Fields.Discovered) {
 		m.keep(r)

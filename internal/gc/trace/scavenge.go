@@ -122,7 +122,7 @@ func (s *Scavenger) Scavenge(o Order) Survival {
 	g.From.Empty()
 	g.From, g.To = g.To, g.From
 	if o.Marking != nil {
-		o.Marking.visitRoots()
+		o.Marking.VisitRoots()
 	}
 	return total
 }
