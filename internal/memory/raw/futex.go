@@ -30,3 +30,12 @@ func Wait(word *atomic.Uint32, value uint32, timeout time.Duration) {
 func WakeAll(word *atomic.Uint32) {
 	_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, math.MaxInt32)
 }
+
+// ExpectWaiters sizes the kernel's table of the process's futexes for a power of two of sleeping threads. From Linux 6.17
+// it goes by the processors, and each wake-up then searches a share of all sleepers. Older kernels refuse, and have no need.
+func ExpectWaiters(n int) {
+	const futexHash, setSlots, getSlots = 78, 1, 2
+	if slots, err := unix.PrctlRetInt(futexHash, getSlots, 0, 0, 0); err == nil && slots != 0 && slots < n {
+		_ = unix.Prctl(futexHash, setSlots, uintptr(n), 0, 0)
+	}
+}

@@ -45,7 +45,7 @@ func start(t *thread.Thread, javaThread handle.Handle, body func(*thread.Thread)
 	}
 	var child *thread.Thread
 	t.Block(func() {
-		if hasRoom(count()) && raw.HasRoom(uint64(size)+thread.Overhead) {
+		if expect(count()); hasRoom(count()) && raw.HasRoom(uint64(size)+thread.Overhead) {
 			child, _ = thread.New(int(size))
 		}
 	})

@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
+
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
 // Go aborts when the system refuses it a thread or a mapping, so Java's threads must leave it enough of both.
@@ -18,6 +21,17 @@ const (
 )
 
 func hasRoom(threads int) bool { return threads < fewThreads || threads+fewThreads < mostThreads() }
+
+// expected is how many threads the kernel has been told to expect.
+var expected atomic.Int64
+
+// expect keeps a wake-up as cheap among many threads as among few. The kernel takes some milliseconds, so nobody waits for it.
+func expect(threads int) {
+	const first, growth = 128, 8
+	if old := expected.Load(); int64(threads) >= max(old, first) && expected.CompareAndSwap(old, growth*max(old, first)) {
+		go raw.ExpectWaiters(int(expected.Load()))
+	}
+}
 
 var mostThreads = sync.OnceValue(func() int {
 	stockGoThreads()
