@@ -8,7 +8,7 @@ DIST := build/dist
 SPARK := build/spark
 CONDA = $(shell command -v micromamba || command -v mamba || command -v conda || true)
 
-.PHONY: all jdk examples demo test test-page test-race test-spark dist bench bench-embed lint lint-page clean
+.PHONY: all jdk examples demo test test-page test-race test-spark soak dist bench bench-embed lint lint-page clean
 
 all:
 	go build -trimpath -o bin/kopi ./cmd/kopi
@@ -43,6 +43,10 @@ lint-page: node_modules/.package-lock.json
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
+
+# Half an hour of Tomcat on two collectors, then H2 killed 100 times. They need Debian's packages, which a skip names.
+soak: jdk
+	go test ./test -run 'TestTomcatSoak|TestKilledDatabase' -v -count 1 -parallel 2 -timeout 0 -soak 30m -kills 100
 
 test-spark: $(SPARK)/installed
 	go test ./test -run TestSpark -v -count 1 -timeout 40m -spark '$(abspath $(SPARK))'

@@ -28,7 +28,8 @@
 //
 // TestWarm checks each promise of the warm cache, with the programs in testdata/warm. No test uses the user's own cache.
 //
-// TestDist and TestFromGit install Kopi in each way, in temporary folders. TestSpark runs only through make test-spark.
+// TestDist and TestFromGit install Kopi in each way, in temporary folders. TestSpark runs only through make test-spark,
+// and TestTomcatSoak through make soak.
 //
 // TestInspector runs the tour in docs/inside.md. The inspector's page has its tests in browser/, for make test-page.
 //

@@ -2,20 +2,21 @@ package test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 )
 
-// TestInvalidCodeIsFreed checks that the code which each unloading invalidates doesn't pile up, nor its metadata.
+// TestInvalidCodeIsFreed checks that an unloading frees the code that it invalidates, even if a virtual thread has yielded in it.
 func TestInvalidCodeIsFreed(t *testing.T) {
 	w := newWorkshop(t)
-	for executor, options := range map[string]string{"newSingleThreadExecutor": "", "newVirtualThreadPerTaskExecutor": "-XX:ReservedCodeCacheSize=4m"} {
-		if options != "" && w.jdk.Feature < 21 {
-			continue
+	executors := []string{"newCachedThreadPool"}
+	if w.jdk.Feature >= 21 {
+		executors = append(executors, "newVirtualThreadPerTaskExecutor")
+	}
+	for _, executor := range executors {
+		var freed, sum int
+		must(fmt.Sscan(string(must(w.command(t, "-Xshare:off", "-XX:-BackgroundCompilation", "Redeploy", executor).Output())(t)), &freed, &sum))(t)
+		if freed < 2048 || sum != 49_999*25_000 {
+			t.Errorf("%s: %d bytes of code are freed, and the waiting thread's sum is %d", executor, freed, sum)
 		}
-		c := w.command(t, append(strings.Fields(options), "-Xshare:off", "-XX:-BackgroundCompilation", "Redeploy", executor)...)
-		var code, metaspace int
-		must(fmt.Sscan(string(must(c.Output())(t)), &code, &metaspace))(t)
-		t.Logf("%s: code grows by %d KiB, Metaspace by %d", executor, code, metaspace)
 	}
 }

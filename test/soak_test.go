@@ -121,16 +121,23 @@ func soak(t *testing.T, server *exec.Cmd) {
 			t.Log(line)
 		}
 	}
-	// Memory rises and falls with the collections, so peaks are compared: that of the last third with that of the one before.
+	// Memory rises and falls with the collections, so the last third is compared with the one before by its mean.
 	for i, name := range gauges {
 		if third := len(history[i]) / 3; third > 0 {
-			before, last := slices.Max(history[i][third:2*third]), slices.Max(history[i][2*third:])
-			t.Logf("%s: peak of %.1f MiB in the second third, %.1f MiB in the last", name, float64(before)/(1<<20), float64(last)/(1<<20))
-			if last > before+before/10+4<<20 {
+			before, last := meanMiB(history[i][third:2*third]), meanMiB(history[i][2*third:])
+			t.Logf("%s: a mean of %.1f MiB in the second third, %.1f in the last; at most %d", name, before, last, slices.Max(history[i])>>20)
+			if last > 1.1*before+2 {
 				t.Errorf("%s has not levelled off", name)
 			}
 		}
 	}
+}
+
+func meanMiB(bytes []int64) (mean float64) {
+	for _, n := range bytes {
+		mean += float64(n) / (1 << 20) / float64(len(bytes))
+	}
+	return mean
 }
 
 // visit makes requests until the soak ends. It has no time limit, so a machine that stalls fails nothing.

@@ -9,8 +9,8 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/continuation"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
+	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
-	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -21,19 +21,15 @@ var eviction struct {
 	// pause is the least time between two evictions. It grows, so that a program whose hot code doesn't fit runs partly
 	// interpreted instead of compiling for ever.
 	pause time.Duration
-	// pinnedDead is how much dead code the last search of the continuations had to leave.
-	pinnedDead int
-	searchDue  atomic.Bool
+	// The bytes of dead code that are pinned: by the last unloading, until that is seen to, and after the last search.
+	pinned, pinnedForSure atomic.Int64
 }
 
 // makeRoom evicts code if the cache is full: what is retired, and unless that frees a quarter, all that isn't running.
 func makeRoom(t *thread.Thread) {
 	const firstPause, longestPause = 10 * time.Millisecond, time.Minute
-	if eviction.searchDue.Load() && eviction.searchDue.Swap(false) {
-		sweep(t, func(running map[*code.Code]bool) {
-			repin(running)
-			eviction.pinnedDead = evictDead(running)
-		})
+	if eviction.pinned.Load() != 0 {
+		freePinned(t)
 	}
 	if !eviction.needed.Load() {
 		return
@@ -116,24 +112,28 @@ func repin(running map[*code.Code]bool) bool {
 	return true
 }
 
-// freeDead follows an unloading, which has invalidated the code that named the classes. A server that redeploys would
-// otherwise fill the cache and Metaspace with it. The heap can't be searched now, so pinned code waits until there is
-// enough to pay for that.
-func freeDead() {
-	const worthSearch = 4 * raw.MiB
-	if evictDead(runningCode()) > 2*eviction.pinnedDead+min(worthSearch, code.Capacity()/4) {
-		eviction.searchDue.Store(true)
+// freeDead follows an unloading, which has invalidated the code that named the classes. The heap can't be searched yet.
+func freeDead() { eviction.pinned.Store(evictDead(runningCode())) }
+
+// freePinned frees the dead code that continuations once held, if there is enough to pay for a search of the heap.
+func freePinned(t *thread.Thread) {
+	const heapPerByte = 8192
+	if eviction.pinned.Swap(0) > 2*eviction.pinnedForSure.Load()+int64(heap.Java.Committed())/heapPerByte {
+		sweep(t, func(running map[*code.Code]bool) {
+			repin(running)
+			eviction.pinnedForSure.Store(evictDead(running))
+		})
 	}
 }
 
 // evictDead evicts the retired code that is of no use to the warm cache, and returns the size of what it leaves as pinned.
-func evictDead(running map[*code.Code]bool) (pinned int) {
+func evictDead(running map[*code.Code]bool) (pinned int64) {
 	evict(func(c *code.Code) bool {
 		if c.Kind != code.Optimized || c.Optimized.IsKeepable || running[c] || !isRetired(c) {
 			return false
 		}
 		if c.Pinned {
-			pinned += int(c.Size)
+			pinned += int64(c.Size)
 		}
 		return !c.Pinned
 	})

@@ -20,6 +20,7 @@ public class Server {
         connector.setProperty("compression", "on");
         connector.setProperty("connectionTimeout", "-1");
         connector.setAsyncTimeout(0);
+        tomcat.getHost();
         tomcat.start();
         System.out.println(connector.getLocalPort());
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
