@@ -11,64 +11,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
-	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
-
-// Value numbers a node. 0 is none.
-type Value int32
-
-// Flags are facts about a node.
-type Flags uint16
-
-// The flags.
-const (
-	NonNull     Flags = 1 << iota
-	Exact             // the object's class is Class itself
-	NonNegative       // a loop's counter
-	Immutable         // a load of a field that no call changes
-	Ordered           // a load that must stay where it is
-	NoBarrier         // a store that initializes the newest object
-	Sunk              // an allocation that escape analysis has placed
-	ChecksNull        // an access that has its object's null check, whose state it holds
-	TestsObject       // a type test of something that is not null
-)
-
-// Alias names a part of memory. Accesses with different aliases never overlap.
-type Alias uint16
-
-// Span is a range of Graph.Pool.
-type Span struct{ first, count int32 }
-
-// Node is one operation.
-type Node struct {
-	Op     Op
-	Type   Type
-	Cond   Cond
-	Kind   classfile.Kind
-	From   classfile.Kind // of a vector operation: the kind that it converts from, or that memory holds
-	Lanes  uint8
-	Flags  Flags
-	Alias  Alias
-	Block  *Block
-	State  StateID
-	Trap   uint16                // for a node that can deoptimize: its place in Graph.Traps, plus one
-	Class  meta.Near[meta.Class] // of a reference: a class that it is known to be an instance of, or 0
-	Origin Origin
-	Aux    int64
-	args   Span
-}
-
-// Origin is the instruction that a node was made for, which profiles show. It is zero for a node that a pass has made.
-type Origin struct {
-	Scope StateID // a bare state that has the method and its callers
-	BCI   uint16
-}
-
-// Is reports whether the node has any of the flags.
-func (n *Node) Is(f Flags) bool { return n.Flags&f != 0 }
 
 // Block is a basic block.
 type Block struct {
@@ -85,34 +30,6 @@ type Block struct {
 	Dominator   *Block
 	Loop        *Loop // the innermost that holds it
 	first, last int   // its subtree in the dominator tree
-}
-
-// CallMode says how a Call finds its code.
-type CallMode uint8
-
-// The modes of a call.
-const (
-	Direct     CallMode = iota
-	Dispatched          // through the vtable at Offset
-	Interfaced          // through Interface's itable at Offset
-	Routine             // to a routine of the VM, which never returns if it is one that throws
-)
-
-// CallInfo describes a Call.
-type CallInfo struct {
-	Mode      CallMode
-	Method    *meta.Method
-	Interface *meta.Class
-	Offset    uint32
-	Routine   raw.Address
-	Throws    bool
-	Keeps     AliasSet // what the callee is known to leave alone
-}
-
-// Case is one key of a Switch, with the number of its successor. The last successor is the default.
-type Case struct {
-	Key  int32
-	Succ int
 }
 
 // Bailout is the panic that ends a compilation, with the reason.
@@ -370,78 +287,8 @@ func (g *Graph) Resolve() {
 	}
 }
 
-// TypeOf returns the type of the values of a kind.
-func TypeOf(kind classfile.Kind) Type {
-	switch kind {
-	case classfile.Long:
-		return Long
-	case classfile.Float:
-		return Float
-	case classfile.Double:
-		return Double
-	case classfile.Reference:
-		return Ref
-	case classfile.Void:
-		return Void
-	default:
-		return Int
-	}
-}
-
-// Kind returns the kind that holds any value of the type.
-func (t Type) Kind() classfile.Kind {
-	return [...]classfile.Kind{classfile.Void, classfile.Int, classfile.Long, classfile.Float, classfile.Double, classfile.Reference}[t]
-}
-
-// The first aliases are those of array elements, and of the thread's fields. A field's is FirstFieldAlias or above.
-const (
-	ThreadAlias     Alias = 8
-	FirstFieldAlias Alias = 9
-	AnyAlias        Alias = math.MaxUint16
-)
-
-// ElementAlias returns the alias of the elements of arrays of a kind.
-func ElementAlias(kind classfile.Kind) Alias {
-	return Alias(max(slices.Index([]byte("BCSIJFDL"), byte(kind)), 0))
-}
-
 // NewTrap records what to note when a speculation fails, and returns the Trap for its node.
 func (g *Graph) NewTrap(t code.Trap) uint16 {
 	g.Traps = append(g.Traps, t)
 	return uint16(len(g.Traps))
-}
-
-// AliasSet is a set of aliases. Some share a bit.
-type AliasSet uint64
-
-// Sets of aliases.
-const (
-	AllAliases   = ^AliasSet(0)
-	ArrayAliases = AliasSet(1)<<ThreadAlias - 1
-)
-
-// Set returns the set of one alias.
-func (a Alias) Set() AliasSet {
-	switch {
-	case a == AnyAlias:
-		return AllAliases
-	case a < FirstFieldAlias:
-		return 1 << a
-	default:
-		return 1 << (FirstFieldAlias + a%(64-FirstFieldAlias))
-	}
-}
-
-// Writes returns what a node may change, or may let this thread see others' changes to.
-func (g *Graph) Writes(n *Node) AliasSet {
-	switch n.Op {
-	case Store, StoreElement, StoreRaw, VectorStore:
-		return n.Alias.Set()
-	case CompareAndSwap, FetchAndAdd, Swap, Fence, Lock, Unlock:
-		return AllAliases
-	case Call:
-		return ^g.Calls[n.Aux].Keeps
-	default:
-		return 0
-	}
 }
