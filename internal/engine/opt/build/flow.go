@@ -145,7 +145,7 @@ func (a *analysis) localType(slot, bci int) ir.Type {
 			if in.Op == bytecode.Iinc {
 				return ir.Int
 			}
-			return ir.Int + ir.Type(in.Op-bytecode.Iload)
+			return [...]ir.Type{ir.Int, ir.Long, ir.Float, ir.Double, ir.Ref}[in.Op-bytecode.Iload]
 		}
 		follow := func(next int) {
 			if !seen[next] && a.liveAt(next).Has(slot) {

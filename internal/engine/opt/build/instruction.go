@@ -127,14 +127,14 @@ func (b *builder) compute(op Op) ir.Value {
 	case op == Drem && amd64.CPU.FMA && amd64.CPU.SSE41:
 		return b.remainder(x, y)
 	case op >= Iand:
-		return b.binary(ir.And+ir.Op(op-Iand)/2, x, y)
+		return b.binary([...]ir.Op{ir.And, ir.Or, ir.Xor}[(op-Iand)/2], x, y)
 	case op >= Ishl:
-		return b.binary(ir.Shl+ir.Op(op-Ishl)/2, x, y)
+		return b.binary([...]ir.Op{ir.Shl, ir.Shr, ir.Ushr}[(op-Ishl)/2], x, y)
 	}
 	if t := b.At(x).Type; op >= Idiv && !t.IsFloat() {
 		y = b.check(test{ir.Ne, y, b.Const(t, 0)}, stub.ThrowDivide, noArguments)
 	}
-	return b.binary(ir.Add+ir.Op(op-Iadd)/4, x, y)
+	return b.binary([...]ir.Op{ir.Add, ir.Sub, ir.Mul, ir.Div, ir.Rem}[(op-Iadd)/4], x, y)
 }
 
 func (b *builder) control(op Op) {

@@ -328,8 +328,9 @@ func (b *builder) catchIn(exception ir.Value) {
 }
 
 func conditionOf(op bytecode.Op) ir.Cond {
+	inOpcodeOrder := [...]ir.Cond{ir.Eq, ir.Ne, ir.Lt, ir.Ge, ir.Gt, ir.Le} // against zero, of two ints, then of two references
 	if op >= bytecode.Ifnull {
-		return ir.Cond(op - bytecode.Ifnull)
+		return inOpcodeOrder[op-bytecode.Ifnull]
 	}
-	return ir.Cond(op-bytecode.Ifeq) % (ir.Le + 1) // the same order
+	return inOpcodeOrder[int(op-bytecode.Ifeq)%len(inOpcodeOrder)]
 }

@@ -45,7 +45,7 @@ func (g *Graph) rangeOf(v Value, depth int) Interval {
 		return Interval{0, object.MaxLength}
 	case n.Op == Load || n.Op == LoadElement || n.Op == LoadRaw || n.Op == Narrow:
 		return KindRange(n.Kind)
-	case n.Op >= LeadingZeros && n.Op <= BitCount:
+	case n.Op == LeadingZeros || n.Op == TrailingZeros || n.Op == BitCount:
 		return Interval{0, 64}
 	case n.Op == Sign:
 		return Interval{-1, 1}
@@ -156,23 +156,20 @@ func (g *Graph) Canonical(c Cond, a, b Value) (Cond, Value, Value) {
 			return n.Cond.Not(), args[0], args[1]
 		}
 	case Sign:
-		if right != 0 || c > Le {
+		if right != 0 || c.IsUnsigned() {
 			break
 		}
 		if !g.At(args[0]).Type.IsFloat() {
 			return g.Canonical(c, args[0], args[1])
 		}
 		// A test that holds for NaN is the opposite of one that doesn't.
-		flip := Cond(0)
-		if holds(c, n.Aux, 0) {
-			c, flip = c.Not(), 1
+		flip := holds(c, n.Aux, 0)
+		if c = c.NotIf(flip); c == Lt || c == Le {
+			return [...]Cond{Lt: FloatGt, Le: FloatGe}[c].NotIf(flip), args[1], args[0]
 		}
-		if c == Lt || c == Le {
-			return [...]Cond{Lt: FloatGt, Le: FloatGe}[c] ^ flip, args[1], args[0]
-		}
-		return [...]Cond{Eq: FloatEq, Gt: FloatGt, Ge: FloatGe}[c] ^ flip, args[0], args[1]
+		return [...]Cond{Eq: FloatEq, Gt: FloatGt, Ge: FloatGe}[c].NotIf(flip), args[0], args[1]
 	case Xor: // a negated boolean
-		if c <= Ne && g.At(args[1]).Op == Const {
+		if c.IsEquality() && g.At(args[1]).Op == Const {
 			return g.Canonical(c, args[0], g.Const(n.Type, right^g.At(args[1]).Aux))
 		}
 	}
@@ -181,24 +178,24 @@ func (g *Graph) Canonical(c Cond, a, b Value) (Cond, Value, Value) {
 
 // holds tests two constants. Sign extension keeps the unsigned order of ints.
 func holds(c Cond, a, b int64) bool {
-	return [...]bool{a == b, a < b, a > b, uint64(a) < uint64(b), uint64(a) > uint64(b)}[c/2] == (c&1 == 0)
+	return [...]bool{Eq: a == b, Lt: a < b, Gt: a > b, Below: uint64(a) < uint64(b), Above: uint64(a) > uint64(b)}[c.Positive()] == c.IsPositive()
 }
 
 // Decide reports whether a test always or never holds.
 func (g *Graph) Decide(c Cond, a, b Value) (result, known bool) {
-	if c&1 != 0 {
+	if !c.IsPositive() {
 		result, known = g.Decide(c.Not(), a, b)
 		return !result, known
 	}
 	switch {
-	case c >= Instance:
+	case c.IsObjectTest():
 		return g.decideType(c, a, b)
 	case c == Subtype:
 		if x, y := g.ClassAt(a), g.ClassAt(b); x != nil && y != nil {
 			return x.IsSubtypeOf(y), true
 		}
 		return true, g.Root(a) == g.Root(b)
-	case c >= SumFits:
+	case c.IsOverflowTest():
 		limit := int64(math.MaxInt32 / 2)
 		if g.At(a).Type == Long {
 			limit = 1 << 31
@@ -206,10 +203,10 @@ func (g *Graph) Decide(c Cond, a, b Value) (result, known bool) {
 			limit = math.MaxInt16
 		}
 		return true, g.Range(a).Within(-limit, limit) && g.Range(b).Within(-limit, limit)
-	case !c.IsInteger():
+	case c.IsFloat():
 		x, xConst := g.floatOf(a)
 		y, yConst := g.floatOf(b)
-		return [...]bool{x == y, x > y, x >= y}[(c-FloatEq)/2], xConst && yConst
+		return [...]bool{FloatEq: x == y, FloatGt: x > y, FloatGe: x >= y}[c], xConst && yConst
 	case g.Root(a) == g.Root(b):
 		return c == Eq, true
 	case g.At(a).Type == Ref || g.ClassAt(b) != nil:

@@ -16,7 +16,7 @@ import (
 func (g *Graph) Fold(v Value) Value {
 	n, args := g.At(v), g.Args(v)
 	switch op := n.Op; {
-	case op >= Add && op <= MulHigh:
+	case op.IsBinary():
 		if op.IsCommutative() && g.At(args[0]).Op == Const {
 			args[0], args[1] = args[1], args[0]
 		}
@@ -24,7 +24,7 @@ func (g *Graph) Fold(v Value) Value {
 			return g.foldFloat(v, n, args)
 		}
 		return g.foldInteger(v, n, args)
-	case op >= Neg && op <= Narrow:
+	case op.IsUnary():
 		return g.foldUnary(v, n, args[0])
 	case op == Sign:
 		a, isConst := g.ConstOf(args[0])
@@ -136,7 +136,7 @@ func (g *Graph) foldInteger(v Value, n *Node, args []Value) Value {
 		return g.Fold(v)
 	}
 	args[1] = g.Root(args[1])
-	isShift, isPower := n.Op >= Shl && n.Op <= Rotate, c > 0 && c&(c-1) == 0
+	isShift, isPower := n.Op.IsShift(), c > 0 && c&(c-1) == 0
 	inner := g.At(x)
 	switch op := n.Op; {
 	case op == Sub:
@@ -199,8 +199,8 @@ func (g *Graph) floatOf(v Value) (float64, bool) {
 // foldFloat works in double precision, which rounds these operations on floats correctly too.
 func (g *Graph) foldFloat(v Value, n *Node, args []Value) Value {
 	b, isConst := g.floatOf(args[1])
-	if a, ok := g.floatOf(args[0]); ok && isConst && n.Op <= Div {
-		if result := [...]float64{a + b, a - b, a * b, a / b}[n.Op-Add]; !math.IsNaN(result) {
+	if a, ok := g.floatOf(args[0]); ok && isConst && (n.Op == Add || n.Op == Sub || n.Op == Mul || n.Op == Div) {
+		if result := [...]float64{Add: a + b, Sub: a - b, Mul: a * b, Div: a / b}[n.Op]; !math.IsNaN(result) {
 			return g.FloatConst(n.Type, result)
 		}
 	}

@@ -3,7 +3,8 @@ package ir
 // Op is what a node does.
 type Op uint8
 
-// The operations. Their arguments are in parentheses, and the fields of Node that they use follow.
+// The operations, whose order means nothing: their groups are the traits in ops. Their arguments are in parentheses, and
+// the fields of Node that they use follow.
 const (
 	Invalid Op = iota
 
@@ -98,62 +99,158 @@ const (
 	opCount
 )
 
-type traits uint8
+type traits uint16
 
 const (
 	pure        traits = 1 << iota // depends only on its arguments
 	commutative                    // for integers and, NaN's bits aside, for floats
 	removable                      // when its result is unused
 	terminator
+	blockless
+	binary // arithmetic on two values
+	unary  // on one
+	shift
+	reads      // gives a value from memory
+	stores     // only writes memory
+	atomic     // does both at once
+	allocation // makes an object in the heap
+	calls      // may leave the code, and so lose every register
+	vector
 )
 
 var ops = [opCount]struct {
 	name string
 	traits
 }{
-	Invalid: {"invalid", 0}, Const: {"const", pure}, Object: {"object", pure}, ClassConst: {"class", pure},
-	Param: {"param", removable}, OSRLocal: {"osr_local", removable}, Caught: {"caught", removable}, Phi: {"phi", removable},
-	Pi: {"pi", removable}, Virtual: {"virtual", removable}, FrameArray: {"frame_array", removable},
+	Invalid:    {"invalid", 0},
+	Const:      {"const", pure | blockless},
+	Object:     {"object", pure | blockless},
+	ClassConst: {"class", pure | blockless},
+	Param:      {"param", removable},
+	OSRLocal:   {"osr_local", removable},
+	Caught:     {"caught", removable},
+	Phi:        {"phi", removable},
+	Pi:         {"pi", removable},
+	Virtual:    {"virtual", removable},
+	FrameArray: {"frame_array", removable},
 
-	Add: {"add", pure | commutative}, Sub: {"sub", pure}, Mul: {"mul", pure | commutative}, Div: {"div", pure}, Rem: {"rem", pure},
-	And: {"and", pure | commutative}, Or: {"or", pure | commutative}, Xor: {"xor", pure | commutative},
-	Shl: {"shl", pure}, Shr: {"shr", pure}, Ushr: {"ushr", pure}, Rotate: {"rotate", pure},
-	Min: {"min", pure | commutative}, Max: {"max", pure | commutative}, MulHigh: {"mul_high", pure | commutative},
-	Neg: {"neg", pure}, Abs: {"abs", pure}, Sqrt: {"sqrt", pure}, Fma: {"fma", pure}, Round: {"round", pure},
-	LeadingZeros: {"leading_zeros", pure}, TrailingZeros: {"trailing_zeros", pure}, BitCount: {"bit_count", pure}, ReverseBytes: {"reverse_bytes", pure},
-	Convert: {"convert", pure}, Bits: {"bits", pure}, Narrow: {"narrow", pure}, Sign: {"sign", pure}, Select: {"select", pure},
-	Length: {"length", pure}, ClassOf: {"class_of", pure}, LoadMeta: {"load_meta", pure},
+	Add:           {"add", pure | commutative | binary},
+	Sub:           {"sub", pure | binary},
+	Mul:           {"mul", pure | commutative | binary},
+	Div:           {"div", pure | binary},
+	Rem:           {"rem", pure | binary},
+	And:           {"and", pure | commutative | binary},
+	Or:            {"or", pure | commutative | binary},
+	Xor:           {"xor", pure | commutative | binary},
+	Shl:           {"shl", pure | binary | shift},
+	Shr:           {"shr", pure | binary | shift},
+	Ushr:          {"ushr", pure | binary | shift},
+	Rotate:        {"rotate", pure | binary | shift},
+	Min:           {"min", pure | commutative | binary},
+	Max:           {"max", pure | commutative | binary},
+	MulHigh:       {"mul_high", pure | commutative | binary},
+	Neg:           {"neg", pure | unary},
+	Abs:           {"abs", pure | unary},
+	Sqrt:          {"sqrt", pure | unary},
+	Fma:           {"fma", pure},
+	Round:         {"round", pure | unary},
+	LeadingZeros:  {"leading_zeros", pure | unary},
+	TrailingZeros: {"trailing_zeros", pure | unary},
+	BitCount:      {"bit_count", pure | unary},
+	ReverseBytes:  {"reverse_bytes", pure | unary},
+	Convert:       {"convert", pure | unary},
+	Bits:          {"bits", pure | unary},
+	Narrow:        {"narrow", pure | unary},
+	Sign:          {"sign", pure},
+	Select:        {"select", pure},
+	Length:        {"length", pure | reads},
+	ClassOf:       {"class_of", pure | reads},
+	LoadMeta:      {"load_meta", pure | reads},
 
-	Load: {"load", removable}, LoadElement: {"load_element", removable}, LoadRaw: {"load_raw", removable}, LoadThread: {"load_thread", removable},
-	Store: {"store", 0}, StoreElement: {"store_element", 0}, StoreRaw: {"store_raw", 0},
-	CompareAndSwap: {"compare_and_swap", 0}, FetchAndAdd: {"fetch_and_add", 0}, Swap: {"swap", 0}, Fence: {"fence", 0},
+	Load:           {"load", removable | reads},
+	LoadElement:    {"load_element", removable | reads},
+	LoadRaw:        {"load_raw", removable | reads},
+	LoadThread:     {"load_thread", removable | reads},
+	Store:          {"store", stores},
+	StoreElement:   {"store_element", stores},
+	StoreRaw:       {"store_raw", stores},
+	CompareAndSwap: {"compare_and_swap", atomic},
+	FetchAndAdd:    {"fetch_and_add", atomic},
+	Swap:           {"swap", atomic},
+	Fence:          {"fence", 0},
 
-	New: {"new", removable}, NewArray: {"new_array", 0}, Box: {"box", removable}, Lock: {"lock", 0}, Unlock: {"unlock", 0}, Call: {"call", 0},
-	Poll: {"poll", 0}, KeepAlive: {"keep_alive", 0}, Guard: {"guard", 0}, LoopEntry: {"loop_entry", 0},
+	New:       {"new", removable | allocation},
+	NewArray:  {"new_array", allocation},
+	Box:       {"box", removable | allocation},
+	Lock:      {"lock", calls},
+	Unlock:    {"unlock", calls},
+	Call:      {"call", calls},
+	Poll:      {"poll", 0},
+	KeepAlive: {"keep_alive", 0},
+	Guard:     {"guard", 0},
+	LoopEntry: {"loop_entry", 0},
 
-	Broadcast: {"broadcast", removable}, VectorLoad: {"vector_load", removable}, VectorStore: {"vector_store", 0},
-	VectorOp: {"vector_op", removable}, Reduce: {"reduce", removable}, VectorEnd: {"vector_end", 0},
+	Broadcast:   {"broadcast", removable | vector},
+	VectorLoad:  {"vector_load", removable | vector},
+	VectorStore: {"vector_store", vector},
+	VectorOp:    {"vector_op", removable | vector},
+	Reduce:      {"reduce", removable | vector},
+	VectorEnd:   {"vector_end", vector},
 
-	Goto: {"goto", terminator}, If: {"if", terminator}, Switch: {"switch", terminator}, Try: {"try", terminator},
-	Return: {"return", terminator}, Throw: {"throw", terminator}, Deopt: {"deopt", terminator},
+	Goto:   {"goto", terminator},
+	If:     {"if", terminator},
+	Switch: {"switch", terminator},
+	Try:    {"try", terminator},
+	Return: {"return", terminator},
+	Throw:  {"throw", terminator},
+	Deopt:  {"deopt", terminator},
 }
 
 func (op Op) String() string { return ops[op].name }
 
+func (op Op) has(t traits) bool { return ops[op].traits&t != 0 }
+
 // IsPure reports whether the result depends only on the arguments.
-func (op Op) IsPure() bool { return ops[op].traits&pure != 0 }
+func (op Op) IsPure() bool { return op.has(pure) }
 
 // IsCommutative reports whether the two arguments may change places.
-func (op Op) IsCommutative() bool { return ops[op].traits&commutative != 0 }
+func (op Op) IsCommutative() bool { return op.has(commutative) }
 
 // IsRemovable reports whether a node whose result is unused may go.
-func (op Op) IsRemovable() bool { return ops[op].traits&(pure|removable) != 0 }
+func (op Op) IsRemovable() bool { return op.has(pure | removable) }
 
 // IsTerminator reports whether the operation ends a block.
-func (op Op) IsTerminator() bool { return ops[op].traits&terminator != 0 }
+func (op Op) IsTerminator() bool { return op.has(terminator) }
 
 // IsTest reports whether the operation applies a Cond to its first two arguments.
 func (op Op) IsTest() bool { return op == Guard || op == If || op == Select }
 
 // IsConstant reports whether the node is in no block.
-func (op Op) IsConstant() bool { return op >= Const && op <= ClassConst }
+func (op Op) IsConstant() bool { return op.has(blockless) }
+
+// IsBinary reports whether the operation is arithmetic on two values.
+func (op Op) IsBinary() bool { return op.has(binary) }
+
+// IsUnary reports whether the operation is arithmetic on one value, or a conversion.
+func (op Op) IsUnary() bool { return op.has(unary) }
+
+// IsShift reports whether the second argument is a count of bits.
+func (op Op) IsShift() bool { return op.has(shift) }
+
+// IsLoad reports whether the operation only reads one scalar from memory.
+func (op Op) IsLoad() bool { return op.has(reads) }
+
+// IsStore reports whether the operation only writes one scalar to memory.
+func (op Op) IsStore() bool { return op.has(stores) }
+
+// IsAtomic reports whether the operation reads and writes one place at once.
+func (op Op) IsAtomic() bool { return op.has(atomic) }
+
+// IsAllocation reports whether the operation may make an object in the heap.
+func (op Op) IsAllocation() bool { return op.has(allocation) }
+
+// IsCall reports whether the operation is compiled as a call, which no register survives.
+func (op Op) IsCall() bool { return op.has(calls) }
+
+// IsVector reports whether the operation belongs to a loop on vectors.
+func (op Op) IsVector() bool { return op.has(vector) }

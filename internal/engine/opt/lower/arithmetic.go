@@ -40,7 +40,7 @@ func (l *Lowerer) integer(v ir.Value, n *ir.Node, args []ir.Value) {
 		l.define(v, r)
 	case ir.LeadingZeros, ir.TrailingZeros, ir.BitCount:
 		x := l.use(args[0])
-		l.Scalar([...]Instruction{LZCNT, TZCNT, POPCNT}[op-ir.LeadingZeros], w, l.result(v), x)
+		l.Scalar([...]Instruction{ir.LeadingZeros: LZCNT, ir.TrailingZeros: TZCNT, ir.BitCount: POPCNT}[op], w, l.result(v), x)
 	case ir.Narrow:
 		x := l.use(args[0])
 		l.Load(n.Kind, l.result(v), x)
@@ -85,14 +85,14 @@ func (l *Lowerer) binary(v ir.Value, n *ir.Node, args []ir.Value) {
 		}
 		return
 	}
-	if n.Op >= ir.Min && right.IsImm() {
+	if (n.Op == ir.Min || n.Op == ir.Max) && right.IsImm() {
 		right = l.use(y)
 	}
 	r := l.own(x, v)
 	switch l.define(v, r); n.Op {
 	case ir.Min, ir.Max:
 		l.Compare(w, r, right)
-		l.MoveIf([...]Condition{Greater, Less}[n.Op-ir.Min], w, r, right)
+		l.MoveIf([...]Condition{ir.Min: Greater, ir.Max: Less}[n.Op], w, r, right)
 	default:
 		l.Op([...]Operation{ir.Add: Add, ir.Sub: Sub, ir.Mul: Mul, ir.And: And, ir.Or: Or, ir.Xor: Xor}[n.Op], w, r, right)
 	}
@@ -123,14 +123,14 @@ func (l *Lowerer) shift(v ir.Value, n *ir.Node, args []ir.Value) {
 	w, count := width(n.Type), l.any(args[1])
 	if !count.IsImm() && CPU.BMI2 && n.Op != ir.Rotate {
 		count, x := l.use(args[1]), l.notImm(args[0])
-		l.Scalar([...]Instruction{SHLX, SARX, SHRX}[n.Op-ir.Shl], w, l.result(v), x, count)
+		l.Scalar([...]Instruction{ir.Shl: SHLX, ir.Shr: SARX, ir.Ushr: SHRX}[n.Op], w, l.result(v), x, count)
 		return
 	}
 	r := l.own(args[0], v)
 	if l.define(v, r); !count.IsImm() {
 		l.Move(W32, ShiftCount, count)
 	}
-	l.Shift([...]Direction{Left, Right, RightUnsigned, RotateLeft}[n.Op-ir.Shl], w, r, count)
+	l.Shift([...]Direction{ir.Shl: Left, ir.Shr: Right, ir.Ushr: RightUnsigned, ir.Rotate: RotateLeft}[n.Op], w, r, count)
 }
 
 func (l *Lowerer) floating(v ir.Value, n *ir.Node, args []ir.Value) {
@@ -141,7 +141,7 @@ func (l *Lowerer) floating(v ir.Value, n *ir.Node, args []ir.Value) {
 		x, y := l.operands(v, n, args)
 		right := l.second(y)
 		r := l.own(x, v)
-		l.FloatOp([...]FloatOperation{FloatAdd, FloatSub, FloatMul, FloatDiv}[op-ir.Add], w, r, right)
+		l.FloatOp([...]FloatOperation{ir.Add: FloatAdd, ir.Sub: FloatSub, ir.Mul: FloatMul, ir.Div: FloatDiv}[op], w, r, right)
 		l.define(v, r)
 	case ir.Rem:
 		right, r := l.use(args[1]), l.own(args[0], v)

@@ -74,7 +74,7 @@ func (l *Lowerer) thread(b *ir.Block) bool {
 func (l *Lowerer) branch(n *ir.Node, args []ir.Value) {
 	b, info := l.block, &l.blocks[l.block.Index]
 	jumpIf := l.test(n, args)
-	isPlain := b.IsHeader() && l.Here() == l.OffsetOf(info.label) && l.registers == info.entry && n.Cond < ir.Subtype
+	isPlain := b.IsHeader() && l.Here() == l.OffsetOf(info.label) && l.registers == info.entry && !n.Cond.IsTypeTest()
 	l.successors()
 	targets := [2]*ir.Block(b.Succs)
 	for i, s := range targets {
@@ -90,7 +90,7 @@ func (l *Lowerer) branch(n *ir.Node, args []ir.Value) {
 		if targets[0] == l.next || targets[1] != l.next && targets[1].Freq > targets[0].Freq {
 			taken = 1
 		}
-		jumpIf(n.Cond^ir.Cond(taken), l.blocks[targets[taken].Index].label)
+		jumpIf(n.Cond.NotIf(taken == 1), l.blocks[targets[taken].Index].label)
 		l.jump(targets[1-taken])
 	}
 	if emit(); isPlain {
@@ -183,7 +183,7 @@ func (l *Lowerer) planLoop(header *ir.Block) (plan registers) {
 	weights, calls := map[ir.Value]float64{}, 0.0
 	for _, b := range header.Loop.Blocks {
 		for _, v := range b.Nodes {
-			if op := g.At(v).Op; op >= ir.Lock && op <= ir.Call {
+			if op := g.At(v).Op; op.IsCall() {
 				calls += b.Freq
 			} else if op != ir.Phi && b.Loop == header.Loop {
 				for _, arg := range g.Args(v) {

@@ -205,23 +205,25 @@ func (l *Lowerer) emitBlock(b *ir.Block, rest []*ir.Block) {
 
 func (l *Lowerer) node(v ir.Value, n *ir.Node) {
 	args := l.g.Args(v)
-	switch op := n.Op; {
+	op := n.Op
+	isArithmetic := op.IsBinary() || op.IsUnary() || op == ir.Fma || op == ir.Sign
+	switch {
 	case op == ir.Caught:
 		l.define(v, Result)
 	case op == ir.FrameArray:
 		l.clearFrameArray(v, n)
-	case op <= ir.Virtual || op == ir.KeepAlive:
+	case op == ir.Param, op == ir.OSRLocal, op == ir.Phi, op == ir.Pi, op == ir.Virtual, op == ir.KeepAlive: // no code
 	case op == ir.Select:
 		l.choose(v, n, args)
-	case op <= ir.Sign && (n.Type.IsFloat() || l.g.At(args[0]).Type.IsFloat()):
+	case isArithmetic && (n.Type.IsFloat() || l.g.At(args[0]).Type.IsFloat()):
 		l.floating(v, n, args)
-	case op <= ir.Sign:
+	case isArithmetic:
 		l.integer(v, n, args)
-	case op <= ir.Fence:
+	case op.IsLoad(), op.IsStore(), op.IsAtomic(), op == ir.Fence:
 		l.access(v, n, args)
-	case op <= ir.Box:
+	case op.IsAllocation():
 		l.allocate(v, n, args)
-	case op <= ir.Call:
+	case op.IsCall():
 		l.call(v, n, args)
 	case op == ir.Poll:
 		resume := l.NewLabel()
@@ -229,7 +231,7 @@ func (l *Lowerer) node(v ir.Value, n *ir.Node) {
 		l.Bind(resume)
 	case op == ir.Guard:
 		l.test(n, args)(n.Cond.Not(), l.deoptExit(n))
-	case op <= ir.VectorEnd:
+	case op.IsVector():
 		l.vector(v, n, args)
 	default:
 		l.terminate(n, args)

@@ -65,9 +65,9 @@ func (l *Lowerer) access(v ir.Value, n *ir.Node, args []ir.Value) {
 		if n.Aux != 0 {
 			l.Fence()
 		}
-	case op <= ir.LoadThread:
+	case op.IsLoad():
 		kind, place, faulted := n.Kind, l.place(n, args), l.mayFault(n)
-		if op <= ir.ClassOf {
+		if op == ir.Length || op == ir.ClassOf {
 			kind = classfile.Int
 		}
 		r := l.result(v)
@@ -75,7 +75,7 @@ func (l *Lowerer) access(v ir.Value, n *ir.Node, args []ir.Value) {
 		if faulted(); op == ir.ClassOf {
 			l.Op(And, W32, r, Imm(object.ClassMask))
 		}
-	case op <= ir.StoreRaw:
+	case op.IsStore():
 		stored := args[len(args)-1]
 		value := l.operand(stored)
 		place, faulted := l.place(n, args), l.mayFault(n)

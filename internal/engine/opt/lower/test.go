@@ -10,10 +10,12 @@ var conditions = [...]Condition{
 	ir.Eq: Equal, ir.Ne: NotEqual, ir.Lt: Less, ir.Ge: GreaterOrEqual, ir.Gt: Greater, ir.Le: LessOrEqual,
 	ir.Below: Below, ir.AboveEq: AboveOrEqual, ir.Above: Above, ir.BelowEq: BelowOrEqual,
 	ir.FloatGt: Above, ir.FloatNotGt: BelowOrEqual, ir.FloatGe: AboveOrEqual, ir.FloatNotGe: Below,
+	ir.SumFits: NoOverflow, ir.DifferenceFits: NoOverflow, ir.ProductFits: NoOverflow,
+	ir.SumOverflows: Overflow, ir.DifferenceOverflows: Overflow, ir.ProductOverflows: Overflow,
 }
 
 // setsFlags reports whether one of the processor's conditions stands for a test.
-func setsFlags(c ir.Cond) bool { return c < ir.SumFits && c&^1 != ir.FloatEq }
+func setsFlags(c ir.Cond) bool { return c.IsInteger() || c.IsFloat() && c.Positive() != ir.FloatEq }
 
 // comparison finds places for a test's operands, and returns what compares them.
 func (l *Lowerer) comparison(args []ir.Value) func() {
@@ -31,15 +33,15 @@ func (l *Lowerer) comparison(args []ir.Value) func() {
 
 // test finds places for the operands of a node's test. It returns what jumps if that test, or its opposite, holds.
 func (l *Lowerer) test(n *ir.Node, args []ir.Value) func(ir.Cond, Label) {
-	if n.Cond >= ir.Subtype {
+	if n.Cond.IsTypeTest() {
 		return l.typeTest(n, args)
 	}
-	if n.Cond >= ir.SumFits {
+	if n.Cond.IsOverflowTest() {
 		w, left, right := l.width(args[0]), l.any(args[0]), l.second(args[1])
 		return func(c ir.Cond, target Label) {
 			l.Move(w, Scratch, left)
-			l.Op([...]Operation{Add, Sub, Mul}[(c-ir.SumFits)/2], w, Scratch, right)
-			l.Branch([...]Condition{NoOverflow, Overflow}[c&1], target)
+			l.Op([...]Operation{ir.SumFits: Add, ir.DifferenceFits: Sub, ir.ProductFits: Mul}[c.Positive()], w, Scratch, right)
+			l.Branch(conditions[c], target)
 		}
 	}
 	compare := l.comparison(args)
@@ -70,17 +72,17 @@ func (l *Lowerer) typeTest(n *ir.Node, args []ir.Value) func(ir.Cond, Label) {
 	return func(c ir.Cond, target Label) {
 		next := l.NewLabel()
 		pass, fail := next, target
-		if c&1 == 0 {
+		if c.IsPositive() {
 			pass, fail = target, next
 		}
-		if c >= ir.Instance && !n.Is(ir.TestsObject) {
-			if l.Test(W32, object, object); c >= ir.Castable {
+		if c.IsObjectTest() && !n.Is(ir.TestsObject) {
+			if l.Test(W32, object, object); c.Positive() == ir.Castable {
 				l.Branch(Equal, pass)
 			} else {
 				l.Branch(Equal, fail)
 			}
 		}
-		if c >= ir.Instance {
+		if c.IsObjectTest() {
 			l.LoadClass(Scratch, object)
 		} else {
 			l.Move(W32, Scratch, object)

@@ -55,6 +55,7 @@ func number(t *rapid.T, of ir.Type) int64 {
 }
 
 func TestFoldingRangesAndDecisionsAgreeWithJava(t *testing.T) {
+	operations := []ir.Op{ir.Add, ir.Sub, ir.Mul, ir.Div, ir.Rem, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Ushr, ir.Rotate, ir.Min, ir.Max}
 	var g ir.Graph
 	rapid.Check(t, func(t *rapid.T) {
 		g.Reset(nil, -1)
@@ -67,7 +68,7 @@ func TestFoldingRangesAndDecisionsAgreeWithJava(t *testing.T) {
 			return rapid.SampledFrom(values).Draw(t, "value")
 		}
 		for range 40 {
-			n, x, y := ir.Node{Op: ir.Op(rapid.IntRange(int(ir.Add), int(ir.Max)).Draw(t, "op")), Type: of}, operand(), operand()
+			n, x, y := ir.Node{Op: rapid.SampledFrom(operations).Draw(t, "op"), Type: of}, operand(), operand()
 			args := []ir.Value{x, y}
 			if (n.Op == ir.Div || n.Op == ir.Rem) && valueOf(&g, y) == 0 {
 				n.Op, args = ir.Neg, args[:1]

@@ -121,7 +121,7 @@ func (e *escaper) findCandidates(mayWait bool) (waiting bool) {
 	var found []candidate
 	for _, b := range e.Order {
 		for _, v := range b.Nodes {
-			if op := e.At(v).Op; op >= ir.New && op <= ir.Box {
+			if e.At(v).Op.IsAllocation() {
 				if shape := e.shapeOf(v); shape != nil {
 					found = append(found, candidate{value: v, node: *e.At(v), shape: shape, writers: make([][]*ir.Block, len(shape.Slots))})
 					e.number[v] = int32(len(found))

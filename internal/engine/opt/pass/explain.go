@@ -93,7 +93,7 @@ func (o *optimizer) noteOutcomes() {
 	e := explainer{&scratch, map[ir.Value]*ir.Block{}, map[ir.Value][]use{}}
 	for _, b := range o.Order {
 		for _, v := range b.Nodes {
-			if op := o.At(v).Op; op >= ir.New && op <= ir.Lock || op == ir.FrameArray {
+			if op := o.At(v).Op; op.IsAllocation() || op == ir.Lock || op == ir.FrameArray {
 				e.blocks[v] = b
 			}
 			for i, arg := range o.Args(v) {
@@ -149,7 +149,7 @@ func (e *explainer) escapeOf(object ir.Value, escape ir.Escape) ir.Escape {
 				if escape = ir.ArgEscape; holders[v] || e.At(v).Class == 0 || !e.At(v).Is(ir.Exact) || !e.onlyBorrows(u.user, u.index, len(e.uses[u.user]) > 0) {
 					escape = ir.GlobalEscape
 				}
-			case n.Op >= ir.Store && n.Op <= ir.Swap && u.index > 0:
+			case (n.Op.IsStore() || n.Op.IsAtomic()) && u.index > 0:
 				if holder := e.Arg(u.user, 0); e.At(holder).Op == ir.New || e.At(holder).Op == ir.NewArray {
 					next, holders[holder] = append(next, holder), true
 				} else {

@@ -85,10 +85,10 @@ func (f *facts) decide(c ir.Cond, a, b ir.Value, block *ir.Block) (bool, proof) 
 			latest = k.block
 		}
 		if r = narrow(r, k.cond, f.Range(k.other)); k.other == other {
-			if k.cond < ir.Below {
+			if !k.cond.IsUnsigned() {
 				signed &= orders[k.cond]
 			}
-			if k.cond >= ir.Below || k.cond <= ir.Ne {
+			if k.cond.IsUnsigned() || k.cond.IsEquality() {
 				unsigned &= orders[k.cond]
 			}
 		}
@@ -110,7 +110,7 @@ func (f *facts) decide(c ir.Cond, a, b ir.Value, block *ir.Block) (bool, proof) 
 		signed &= unsigned
 		unsigned = signed
 	}
-	if c >= ir.Below {
+	if c.IsUnsigned() {
 		signed = unsigned
 	}
 	return signed&^orders[c] == 0, proof{known: signed&^orders[c] == 0 || signed&orders[c] == 0, block: latest}
@@ -125,13 +125,13 @@ func (f *facts) newestOf(v ir.Value) int32 {
 
 // implies reports what one fact about a value says of a test of it against another.
 func (f *facts) implies(k *fact, c ir.Cond, other ir.Value) (holds, known bool) {
-	positive, wanted, has := c&1 == 0, f.ClassAt(other), f.ClassAt(k.other)
-	switch base := c &^ 1; {
-	case k.other == other && k.cond&^1 == base:
+	positive, wanted, has := c.IsPositive(), f.ClassAt(other), f.ClassAt(k.other)
+	switch base := c.Positive(); {
+	case k.other == other && k.cond.Positive() == base:
 		return k.cond == c, true
 	case k.cond == ir.Instance && base == ir.Eq && f.IsConst(other, 0), k.cond == ir.Eq && base == ir.Eq && has != nil && wanted != nil:
 		return !positive, true
-	case (k.cond == ir.Instance && base >= ir.Instance || k.cond == ir.Castable && base == ir.Castable) && has != nil && wanted != nil && has.IsSubtypeOf(wanted):
+	case (k.cond == ir.Instance && base.IsObjectTest() || k.cond == ir.Castable && base == ir.Castable) && has != nil && wanted != nil && has.IsSubtypeOf(wanted):
 		return positive, true
 	default:
 		return false, false

@@ -26,7 +26,7 @@ func (o *optimizer) smallArray(v ir.Value) (length, bytes int, ok bool) {
 }
 
 // comparesIdentity reports whether a node's ith argument is one side of == or !=.
-func comparesIdentity(n *ir.Node, i int) bool { return n.Op.IsTest() && n.Cond <= ir.Ne && i < 2 }
+func comparesIdentity(n *ir.Node, i int) bool { return n.Op.IsTest() && n.Cond.IsEquality() && i < 2 }
 
 // worksInFrame reports whether a node's ith argument may be an array in the frame.
 func worksInFrame(n *ir.Node, i int) bool {

@@ -16,7 +16,7 @@ import (
 func (o *optimizer) strip() bool {
 	for _, b := range o.Order {
 		for _, v := range b.Nodes {
-			if n := o.At(v); n.Op.IsTest() && n.Cond >= ir.Instance && o.At(o.Arg(v, 0)).Is(ir.NonNull) {
+			if n := o.At(v); n.Op.IsTest() && n.Cond.IsObjectTest() && o.At(o.Arg(v, 0)).Is(ir.NonNull) {
 				n.Flags |= ir.TestsObject
 			}
 		}
@@ -91,7 +91,15 @@ func (o *optimizer) convertBranches() bool {
 	const leastShare, mostNodes, mostPhis = 0.15, 2, 2
 	isCheap := func(v ir.Value) bool {
 		n := o.At(v)
-		return n.Op == ir.Goto || n.Type <= ir.Long && (n.Op == ir.Add || n.Op == ir.Sub || n.Op >= ir.And && n.Op <= ir.Max || n.Op == ir.Neg || n.Op == ir.Select && n.Cond.IsInteger())
+		isInteger := n.Type == ir.Int || n.Type == ir.Long
+		switch n.Op {
+		case ir.Add, ir.Sub, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Ushr, ir.Rotate, ir.Min, ir.Max, ir.Neg:
+			return isInteger
+		case ir.Select:
+			return isInteger && n.Cond.IsInteger()
+		default:
+			return n.Op == ir.Goto
+		}
 	}
 	converted := false
 	for _, b := range slices.Backward(o.Order) {

@@ -163,7 +163,7 @@ func (r *replacer) virtualize(v ir.Value, id int) {
 		}
 	case ir.Store, ir.StoreElement:
 		value := r.Current(r.Arg(v, len(r.Args(v))-1))
-		if root := r.Root(value); r.At(root).Op >= ir.New && r.At(root).Op <= ir.Box {
+		if root := r.Root(value); r.At(root).Op.IsAllocation() {
 			value = root // which a later round may remove, with its Pis
 		}
 		if n.Kind.Size() < classfile.Int.Size() && n.Op == ir.StoreElement {

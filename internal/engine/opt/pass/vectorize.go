@@ -164,7 +164,7 @@ func (v *vectorizer) vectorNode(value ir.Value, lanes int) (vector ir.Node, ok b
 		}
 		return vector, isConst && count >= 0 && count < int64(8*vector.Kind.Size())
 	}
-	isModular := n.Op >= ir.Add && n.Op <= ir.Mul || n.Op >= ir.And && n.Op <= ir.Xor
+	isModular := slices.Contains([]ir.Op{ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor}, n.Op)
 	return vector, n.Op.IsPure() && (!isNarrow || isModular && n.Type == ir.Int)
 }
 
@@ -232,7 +232,7 @@ func (v *vectorizer) emit(lanes int) {
 			v.copies[phi] = v.NewPhi(f.header, ir.Vector, v.broadcast(start, lanes), 0)
 		}
 		for i, arg := range args {
-			isScalar := i == 0 && (n.Op == ir.LoadElement || n.Op == ir.StoreElement) || i == 1 && n.Op >= ir.Shl && n.Op <= ir.Rotate
+			isScalar := i == 0 && (n.Op == ir.LoadElement || n.Op == ir.StoreElement) || i == 1 && n.Op.IsShift()
 			if !isScalar {
 				if v.copies[arg] == 0 {
 					v.copies[arg] = v.broadcast(arg, lanes)
