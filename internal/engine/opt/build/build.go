@@ -295,7 +295,7 @@ func (b *builder) keepBelow(common ir.Value, inputs []ir.Value) ir.Value {
 	if n.Type != ir.Ref || slices.ContainsFunc(inputs, func(v ir.Value) bool { return v == common || b.At(v).Class == n.Class && !hidesTests }) {
 		return common
 	}
-	pi := b.emit(ir.Node{Op: ir.Pi, Type: ir.Ref, Aux: int64(b.block.ID)}, common)
+	pi := b.emit(ir.Node{Op: ir.Pi, Type: ir.Ref, Aux: b.block.Anchor()}, common)
 	b.Meet(pi, inputs)
 	return pi
 }

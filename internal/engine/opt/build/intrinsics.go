@@ -64,7 +64,7 @@ func expanderOf(class, name string) expander {
 	case "java/lang/Math.rint":
 		return operation(ir.Round, ir.RoundNearest, cpu.SSE41)
 	case "java/lang/Math.multiplyHigh":
-		return operation(ir.MulHigh, 0, true)
+		return operation(ir.MulHigh, ir.SignedProduct, true)
 	case "java/lang/Math.addExact":
 		return exact(ir.Add, ir.SumFits)
 	case "java/lang/Math.subtractExact":
@@ -74,7 +74,7 @@ func expanderOf(class, name string) expander {
 	case "java/lang/ref/Reference.refersTo0", "java/lang/ref/PhantomReference.refersTo0":
 		return (*builder).refersTo
 	case "java/lang/Math.unsignedMultiplyHigh":
-		return operation(ir.MulHigh, 1, true)
+		return operation(ir.MulHigh, ir.UnsignedProduct, true)
 	case "java/lang/Integer.numberOfLeadingZeros":
 		return operation(ir.LeadingZeros, 0, cpu.LZCNT)
 	case "java/lang/Integer.numberOfTrailingZeros":

@@ -58,12 +58,6 @@ func (b *builder) cast(v ir.Value, c *meta.Class) ir.Value {
 	})
 }
 
-// The Aux of a Fence.
-const (
-	compilerFence  = 0
-	processorFence = 1
-)
-
 func (b *builder) fence(kind int64) { b.emit(ir.Node{Op: ir.Fence, Aux: kind}) }
 
 func (b *builder) aliasOf(f *meta.Field) ir.Alias {
@@ -90,11 +84,11 @@ func (b *builder) accessField(f *meta.Field) {
 		return
 	}
 	if isVolatile {
-		b.fence(compilerFence)
+		b.fence(ir.CompilerFence)
 	}
 	b.storeField(holder, f, value)
 	if isVolatile {
-		b.fence(processorFence)
+		b.fence(ir.ProcessorFence)
 	}
 }
 
@@ -140,7 +134,7 @@ func (b *builder) loadField(holder ir.Value, f *meta.Field, ordered bool) ir.Val
 	}
 	v := b.emit(n, holder)
 	if ordered {
-		b.fence(compilerFence)
+		b.fence(ir.CompilerFence)
 	}
 	if stored, ok := b.stored[storeKey{b.Root(b.likely(holder)), f}]; ok && n.Type == ir.Ref {
 		b.hints[v] = b.likely(stored)

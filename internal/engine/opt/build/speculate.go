@@ -72,7 +72,7 @@ func (b *builder) learn(t test, n ir.Node) ir.Value {
 
 // assume is learn after a branch.
 func (b *builder) assume(t test) ir.Value {
-	return b.learn(t, ir.Node{Op: ir.Pi, Aux: int64(b.block.ID)})
+	return b.learn(t, ir.Node{Op: ir.Pi, Aux: b.block.Anchor()})
 }
 
 // guard is learn after a check that deoptimizes.

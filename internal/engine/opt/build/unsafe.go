@@ -29,10 +29,10 @@ func parseAccessor(name string) (verb string, kind classfile.Kind, order string)
 func (b *builder) unsafe(m *meta.Method, args []ir.Value) ir.Value {
 	switch m.Name() {
 	case "loadFence", "storeFence", "storeStoreFence":
-		b.fence(compilerFence)
+		b.fence(ir.CompilerFence)
 		return nothing
 	case "fullFence":
-		b.fence(processorFence)
+		b.fence(ir.ProcessorFence)
 		return nothing
 	case "allocateInstance":
 		if c := b.classAt(args[1]); c != nil && b.isInitialized(c) && c.Shape == object.Instance && !c.Flags.Has(classfile.Abstract|classfile.Interface) {
@@ -51,7 +51,7 @@ func (b *builder) unsafe(m *meta.Method, args []ir.Value) ir.Value {
 		return b.unsafeLoad(base, offset, kind, !isPlain)
 	case verb == "put" && len(values) == 1:
 		if !isPlain {
-			b.fence(compilerFence)
+			b.fence(ir.CompilerFence)
 		}
 		if value := b.narrow(kind, values[0]); b.fieldAt(base, offset, kind) != nil {
 			b.storeField(base, b.fieldAt(base, offset, kind), value)
@@ -59,9 +59,9 @@ func (b *builder) unsafe(m *meta.Method, args []ir.Value) ir.Value {
 			b.raw(ir.Node{Op: ir.StoreRaw, Kind: kind}, base, offset, value)
 		}
 		if order == "Volatile" {
-			b.fence(processorFence)
+			b.fence(ir.ProcessorFence)
 		} else if !isPlain {
-			b.fence(compilerFence)
+			b.fence(ir.CompilerFence)
 		}
 		return nothing
 	case verb == "get" || verb == "put" || kind != classfile.Int && kind != classfile.Long && kind != classfile.Reference:
@@ -74,7 +74,7 @@ func (b *builder) unsafe(m *meta.Method, args []ir.Value) ir.Value {
 	case "getAndSet":
 		n.Op = ir.Swap
 	case "compareAndExchange":
-		n.Aux = 1
+		n.Aux = ir.GivesWitness
 	}
 	return b.raw(n, args[1:]...)
 }
@@ -85,7 +85,7 @@ func (b *builder) unsafeLoad(base, offset ir.Value, kind classfile.Kind, ordered
 	}
 	v := b.raw(ir.Node{Op: ir.LoadRaw, Type: ir.TypeOf(kind), Kind: kind}, base, offset)
 	if ordered {
-		b.fence(compilerFence)
+		b.fence(ir.CompilerFence)
 	}
 	if kind == classfile.Boolean {
 		return b.boolean(test{ir.Ne, v, b.Int(0)})

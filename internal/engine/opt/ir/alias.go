@@ -51,7 +51,7 @@ func (g *Graph) Writes(n *Node) AliasSet {
 	case CompareAndSwap, FetchAndAdd, Swap, Fence, Lock, Unlock:
 		return AllAliases
 	case Call:
-		return ^g.Calls[n.Aux].Keeps
+		return ^g.CallOf(n).Keeps
 	default:
 		return 0
 	}

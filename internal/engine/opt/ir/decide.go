@@ -270,7 +270,7 @@ func (g *Graph) decideType(c Cond, a, class Value) (result, known bool) {
 func (g *Graph) Learn(c Cond, a, b Value) (subject Value, facts Node) {
 	class := g.ClassAt(b)
 	if root := g.Root(a); c == Eq && class != nil && g.At(root).Op == ClassOf {
-		return g.Arg(root, 0), Node{Type: Ref, Class: g.At(g.Root(b)).near(), Flags: NonNull | Exact}
+		return g.Arg(root, 0), Node{Type: Ref, Class: g.At(g.Root(b)).Named(), Flags: NonNull | Exact}
 	}
 	n := g.At(a)
 	facts = Node{Type: n.Type, Class: n.Class, Flags: n.Flags & (NonNull | Exact)}
@@ -289,8 +289,6 @@ func (g *Graph) Learn(c Cond, a, b Value) (subject Value, facts Node) {
 	}
 	return a, facts
 }
-
-func (n *Node) near() meta.Near[meta.Class] { return meta.Near[meta.Class](n.Aux) }
 
 // SetClass says that a reference is null or an instance of a class.
 func (n *Node) SetClass(c *meta.Class) {

@@ -62,12 +62,6 @@ func (g *Graph) NewBlock(freq float64) *Block {
 	return b
 }
 
-// BlockCount bounds the blocks' IDs.
-func (g *Graph) BlockCount() int { return len(g.blocks) }
-
-// BlockAt returns the block with an ID.
-func (g *Graph) BlockAt(id int64) *Block { return g.blocks[id] }
-
 // Link adds an edge.
 func Link(from, to *Block) { from.Succs, to.Preds = append(from.Succs, to), append(to.Preds, from) }
 

@@ -221,7 +221,7 @@ func (g *Graph) IsConst(v Value, bits int64) bool {
 // ClassAt returns the class that a value points to, if it is a ClassConst.
 func (g *Graph) ClassAt(v Value) *meta.Class {
 	if n := g.At(g.Root(v)); n.Op == ClassConst {
-		return meta.Near[meta.Class](n.Aux).Get()
+		return n.Named().Get()
 	}
 	return nil
 }

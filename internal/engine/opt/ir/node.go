@@ -43,7 +43,7 @@ type Node struct {
 	Trap   uint16                // for a node that can deoptimize: its place in Graph.Traps, plus one
 	Class  meta.Near[meta.Class] // of a reference: a class that it is known to be an instance of, or 0
 	Origin Origin
-	Aux    int64
+	Aux    int64 // a number that each Op gives its own meaning
 	args   Span
 }
 
@@ -53,10 +53,51 @@ type Origin struct {
 	BCI   uint16
 }
 
+// ScalarOp returns what a VectorOp or a Reduce does to each lane.
+func (n *Node) ScalarOp() Op { return Op(n.Aux) }
+
+// Named returns the class of a ClassConst.
+func (n *Node) Named() meta.Near[meta.Class] { return meta.Near[meta.Class](n.Aux) }
+
+// CallOf returns what a Call calls.
+func (g *Graph) CallOf(n *Node) CallInfo { return g.Calls[n.Aux] }
+
+// CasesOf returns the keys of a Switch.
+func (g *Graph) CasesOf(n *Node) []Case { return g.Switches[n.Aux] }
+
+// AnchorOf returns the block that a Pi may not move above, or nil.
+func (g *Graph) AnchorOf(n *Node) *Block {
+	if n.Aux == 0 {
+		return nil
+	}
+	return g.blocks[n.Aux]
+}
+
+// Anchor returns the Aux of a Pi whose knowledge holds from this block on. In the entry block it holds everywhere.
+func (b *Block) Anchor() int64 { return int64(b.ID) }
+
 // Is reports whether the node has any of the flags.
 func (n *Node) Is(f Flags) bool { return n.Flags&f != 0 }
 
-// The modes of Round.
+// The Aux of MulHigh.
+const (
+	SignedProduct = iota
+	UnsignedProduct
+)
+
+// The Aux of CompareAndSwap.
+const (
+	GivesSuccess = iota
+	GivesWitness // the value that was there
+)
+
+// The Aux of Fence.
+const (
+	CompilerFence  = iota
+	ProcessorFence // the processor needs telling too
+)
+
+// The Aux of Round.
 const (
 	RoundNearest = iota
 	RoundDown

@@ -11,14 +11,14 @@ const (
 	// Constants are in no block.
 	Const      // Aux has the bits; a reference is null
 	Object     // Aux is a handle
-	ClassConst // Aux is the class
+	ClassConst // see Node.Named
 
 	Param    // Aux is its slot
 	OSRLocal // Aux is its slot in the frame that the code takes over
 	Caught   // the exception, at the start of a Try's second successor
 	Phi      // (one for each predecessor)
-	// Pi (value, optional guard) is the value, with what is known of it once the guard has passed or, if Aux isn't 0,
-	// in the block Aux. Whatever relies on that knowledge uses the Pi, and so can't move above it.
+	// Pi (value, optional guard) is the value, with what is known of it once the guard has passed, or from
+	// Graph.AnchorOf on. Whatever relies on that knowledge uses the Pi, and so can't move above it.
 	Pi
 	Virtual // an object that escape analysis has removed; only states name it
 	// FrameArray is a new array of Class, with Aux elements, in the frame. Only states and accesses to its elements name it.
@@ -38,7 +38,7 @@ const (
 	Rotate // left
 	Min
 	Max
-	MulHigh // Aux is 1 if unsigned
+	MulHigh // Aux is SignedProduct or UnsignedProduct
 	Neg
 	Abs
 	Sqrt
@@ -55,26 +55,26 @@ const (
 	Select   // (a, b, x, y) Cond
 	Length   // (array)
 	ClassOf  // (object)
-	LoadMeta // (near pointer) Aux, Kind: metadata that never changes
+	LoadMeta // (near pointer) Kind; Aux is the offset of metadata that never changes
 
-	Load           // (object) Aux, Kind, Alias
+	Load           // (object) Kind, Alias; Aux is the offset
 	LoadElement    // (array, index) Kind, Alias; Aux is added to the index
 	LoadRaw        // (object or null, offset) Kind
-	LoadThread     // Aux, Alias
+	LoadThread     // Alias; Aux is the offset
 	Store          // (object, value), as Load
 	StoreElement   // (array, index, value)
 	StoreRaw       // (object or null, offset, value)
-	CompareAndSwap // (object or null, offset, expected, value); Aux is 1 for the witness, 0 for success
+	CompareAndSwap // (object or null, offset, expected, value); Aux is GivesSuccess or GivesWitness
 	FetchAndAdd    // (object or null, offset, value)
 	Swap           // (object or null, offset, value)
-	Fence          // no access moves across it; Aux is 1 if the processor needs telling too
+	Fence          // no access moves across it; Aux is CompilerFence or ProcessorFence
 
 	New      // Class
 	NewArray // (class, length), which is not negative
 	Box      // (value, cache or null) Class, Kind: valueOf of a wrapper; Aux is the least value in the cache
 	Lock     // (object)
 	Unlock   // (object)
-	Call     // (arguments) Aux indexes Calls
+	Call     // (arguments) see Graph.CallOf
 	Poll
 	KeepAlive // (object)
 	// Guard (a, b, subject) deoptimizes unless Cond holds, and is otherwise a Pi of the subject.
@@ -85,13 +85,13 @@ const (
 	Broadcast   // (scalar)
 	VectorLoad  // (array, index) as LoadElement
 	VectorStore // (array, index, vector)
-	VectorOp    // (vectors, or a vector and a constant count) Aux is the scalar Op
-	Reduce      // (vector) Aux is the scalar Op
+	VectorOp    // (vectors, or a vector and a constant count) see Node.ScalarOp
+	Reduce      // (vector) see Node.ScalarOp
 	VectorEnd   // ends the use of wide registers
 
 	Goto
 	If     // (a, b) Cond; the first successor is for true
-	Switch // (key) Aux indexes Switches
+	Switch // (key) see Graph.CasesOf
 	Try    // follows a Call; the second successor is for an exception
 	Return // (optional value)
 	Throw  // (exception) leaves the frame

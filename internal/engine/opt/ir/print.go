@@ -53,10 +53,10 @@ func (g *Graph) Describe(v Value) string {
 	switch {
 	case n.Op.IsTest():
 		text.WriteString(" " + n.Cond.String())
-	case n.Op == Call && g.Calls[n.Aux].Method != nil:
-		text.WriteString(" " + g.Calls[n.Aux].Method.String())
+	case n.Op == Call && g.CallOf(n).Method != nil:
+		text.WriteString(" " + g.CallOf(n).Method.String())
 	case n.Op == VectorOp || n.Op == Reduce:
-		text.WriteString(" " + Op(n.Aux).String())
+		text.WriteString(" " + n.ScalarOp().String())
 	case n.Aux != 0:
 		fmt.Fprintf(&text, " [%d]", n.Aux)
 	}

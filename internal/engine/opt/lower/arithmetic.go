@@ -111,7 +111,7 @@ func (l *Lowerer) wide(v ir.Value, n *ir.Node, args []ir.Value) {
 	}
 	switch r := l.g.Range(args[1]); {
 	case n.Op == ir.MulHigh:
-		l.MultiplyWide(n.Aux == 0, right)
+		l.MultiplyWide(n.Aux == ir.SignedProduct, right)
 	case r.Low >= 0 || r.High < -1:
 		l.Divide(w, right)
 	default:

@@ -13,7 +13,7 @@ func (l *Lowerer) call(v ir.Value, n *ir.Node, args []ir.Value) {
 	info, resume := ir.CallInfo{Mode: ir.Routine}, code.OnlyToThrow
 	switch n.Op {
 	case ir.Call:
-		info, resume = l.g.Calls[n.Aux], code.AfterCall
+		info, resume = l.g.CallOf(n), code.AfterCall
 	case ir.Unlock:
 		info.Routine = stub.Unlock.Address()
 	default:

@@ -25,7 +25,7 @@ func (l *Lowerer) terminate(n *ir.Node, args []ir.Value) {
 	case ir.Switch:
 		key := l.use(args[0])
 		labels := l.successors()
-		l.search(key, l.g.Switches[n.Aux], labels)
+		l.search(key, l.g.CasesOf(n), labels)
 	case ir.Try:
 		l.blocks[b.Succs[0].Index].enter(l.registers)
 		l.blocks[b.Succs[1].Index].enter(registers{})

@@ -62,7 +62,7 @@ func (l *Lowerer) mayFault(n *ir.Node) func() {
 func (l *Lowerer) access(v ir.Value, n *ir.Node, args []ir.Value) {
 	switch op := n.Op; {
 	case op == ir.Fence:
-		if n.Aux != 0 {
+		if n.Aux == ir.ProcessorFence {
 			l.Fence()
 		}
 	case op.IsLoad():
@@ -105,7 +105,7 @@ func (l *Lowerer) atomic(v ir.Value, n *ir.Node, args []ir.Value) {
 	default:
 		l.Swap(w, place, r)
 	}
-	if faulted(); n.Op == ir.CompareAndSwap && n.Aux == 0 {
+	if faulted(); n.Op == ir.CompareAndSwap && n.Aux == ir.GivesSuccess {
 		l.Set(Equal, r)
 	}
 	if l.define(v, r); n.Kind == classfile.Reference {

@@ -3,7 +3,6 @@ package lower
 import (
 	"slices"
 
-	"github.com/kopi-jvm/kopi/internal/class/meta"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
@@ -82,7 +81,7 @@ func (l *Lowerer) constant(n *ir.Node) Operand {
 	case n.Op == ir.Object:
 		return Pointer(uint32(n.Aux), code.ToHandle).Deref()
 	case n.Op == ir.ClassConst:
-		return ClassPointer(meta.Near[meta.Class](n.Aux).Get())
+		return ClassPointer(n.Named().Get())
 	case n.Type.IsFloat() || n.Aux != int64(int32(n.Aux)):
 		return l.literal(uint64(n.Aux))
 	default:

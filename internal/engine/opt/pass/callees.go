@@ -40,7 +40,7 @@ type loan struct {
 
 // onlyBorrows reports whether nothing knows of a call's ith argument, a new object, once the call is over.
 func (o *optimizer) onlyBorrows(call ir.Value, i int, isResultUsed bool) bool {
-	info, slot := o.Calls[o.At(call).Aux], 0
+	info, slot := o.CallOf(o.At(call)), 0
 	for _, arg := range o.Args(call)[:i] {
 		slot += o.At(arg).Type.Kind().Slots()
 	}

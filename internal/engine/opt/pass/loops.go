@@ -117,7 +117,7 @@ func (o *optimizer) hoist() (moved bool) {
 				}
 				switch n.Op {
 				case ir.Pi:
-					if n.Aux != 0 && l.Contains(o.BlockAt(n.Aux)) {
+					if anchor := o.AnchorOf(n); anchor != nil && l.Contains(anchor) {
 						return false
 					}
 				case ir.Load, ir.LoadElement, ir.LoadThread:
@@ -285,7 +285,7 @@ func (p *predicator) checkRanges() (changed bool) {
 				terms = p.op(ir.Or, terms, p.op(ir.Or, index, p.op(ir.Sub, highest, index)))
 			}
 			p.require(p.op(ir.And, terms, runs), trap)
-			n.Op, n.State, n.Aux, changed = ir.Pi, 0, int64(b.ID), true
+			n.Op, n.State, n.Aux, changed = ir.Pi, 0, b.Anchor(), true
 			p.SetArgs(v, args[2])
 		}
 	}

@@ -114,7 +114,7 @@ func (s *simplifier) node(b *ir.Block, v ir.Value, m *memory) ir.Value {
 	case ir.Switch:
 		if key, ok := s.ConstOf(args[0]); ok {
 			succ := len(b.Succs) - 1
-			for _, c := range s.Switches[n.Aux] {
+			for _, c := range s.CasesOf(n) {
 				if int64(c.Key) == key {
 					succ = c.Succ
 				}
@@ -162,7 +162,7 @@ func (s *simplifier) guard(b *ir.Block, v ir.Value) ir.Value {
 		n.Op, n.State = ir.Pi, 0
 		s.SetArgs(v, subject, proof.guard)
 	case proof.block != nil:
-		n.Op, n.State, n.Aux = ir.Pi, 0, int64(proof.block.ID)
+		n.Op, n.State, n.Aux = ir.Pi, 0, proof.block.Anchor()
 		s.SetArgs(v, subject)
 	default:
 		return subject
