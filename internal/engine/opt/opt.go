@@ -48,7 +48,7 @@ func (c *Compiler) Compile(t *thread.Thread, m *meta.Method, osr int, o Options)
 	g.Notes = o.Notes
 	built := build.Build(t, g, o.Inlining, o.Keep)
 	t.Block(func() {
-		analyzed := pass.Run(g, o.Options, &c.buffers) // No fact says how the sites of these callees are linked.
+		analyzed := pass.Run(g, lower.Processor{}, o.Options, &c.buffers) // No fact says how the sites of these callees are linked.
 		built.Dependencies, built.IsKeepable = append(built.Dependencies, analyzed...), built.IsKeepable && len(analyzed) == 0
 		result, err = c.lowerer.Lower(g, arena)
 	})

@@ -6,7 +6,6 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
-	"github.com/kopi-jvm/kopi/internal/engine/asm"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
@@ -49,10 +48,14 @@ func (g *Graph) Fold(v Value) Value {
 			return g.Arg(array, 0)
 		}
 	case op == LoadMeta:
-		if c := g.ClassAt(args[0]); c != nil && n.Aux == int64(asm.ClassElement) && c.Element != nil {
+		c := g.ClassAt(args[0])
+		if c == nil {
+			break
+		}
+		if place := raw.AddressOf(c) + raw.Address(n.Aux); place == raw.AddressOf(&c.Element) && c.Element != nil {
 			return g.ClassConst(c.Element)
-		} else if c != nil && n.Kind.Size() == 1 {
-			return g.Int(int(*raw.At[uint8](raw.AddressOf(c) + raw.Address(n.Aux))))
+		} else if n.Kind.Size() == 1 {
+			return g.Int(int(*raw.At[uint8](place)))
 		}
 	case op == Load:
 		if box := g.Root(args[0]); g.At(box).Op == Box && n.Aux == object.HeaderSize && n.Kind == g.At(box).Kind {

@@ -74,7 +74,7 @@ func conversion(from, to classfile.Kind) Instruction {
 // instruction returns a vector node's instruction, or 0, and its size.
 func instruction(n *ir.Node) (Instruction, int) {
 	size := int(n.Lanes) * n.Kind.Size()
-	switch op := ir.Op(n.Aux); {
+	switch op := n.ScalarOp(); {
 	case n.Op == ir.VectorLoad && n.From.Size() == n.Kind.Size():
 		return MOVUPS, size
 	case n.Op == ir.VectorStore && n.From.Size() == n.Kind.Size():
@@ -92,9 +92,20 @@ func instruction(n *ir.Node) (Instruction, int) {
 	}
 }
 
-// CanVectorize reports whether this processor has code for a vector node.
-func CanVectorize(n *ir.Node) bool {
-	in, size := instruction(n)
+// Processor tells the passes what this package can emit here.
+type Processor struct{}
+
+// VectorBytes returns the size of the widest vector that loops may use, or 0.
+func (Processor) VectorBytes() int {
+	if CPU.AVX < 2 {
+		return 0
+	}
+	return CPU.VectorBytes()
+}
+
+// CanVectorize reports whether there is code for a vector node.
+func (Processor) CanVectorize(n ir.Node) bool {
+	in, size := instruction(&n)
 	return in != 0 && int(n.Lanes)*n.Kind.Size() >= VectorSize && CPU.Supports(in, size)
 }
 
@@ -111,7 +122,7 @@ func (l *Lowerer) vector(v ir.Value, n *ir.Node, args []ir.Value) {
 		return
 	}
 	in, size := instruction(n)
-	switch op := ir.Op(n.Aux); {
+	switch op := n.ScalarOp(); {
 	case n.Op == ir.Broadcast:
 		scalar := l.use(args[0])
 		r := l.result(v)

@@ -1,5 +1,5 @@
-// Package pass holds the optimizing compiler's passes, in one table. It imports ir, link and template, and lower to ask
-// what the processor can do. It reads no object of the heap.
+// Package pass holds the optimizing compiler's passes, in one table. It imports ir, link and template, and knows the
+// processor only as a Target. It reads no object of the heap.
 package pass
 
 import (
@@ -19,6 +19,14 @@ type Options struct {
 	Log                                  io.Writer // print it after each pass, if not nil
 }
 
+// Target says what the processor can do.
+type Target interface {
+	// VectorBytes returns the size of the widest vector that loops may use, or 0.
+	VectorBytes() int
+	// CanVectorize reports whether there is code for a vector node.
+	CanVectorize(n ir.Node) bool
+}
+
 // Buffers is the memory that the passes reuse from one method to the next. Its zero value is ready.
 type Buffers struct {
 	facts    facts
@@ -36,6 +44,7 @@ type optimizer struct {
 	*ir.Graph
 	Options
 	*Buffers
+	target       Target
 	histories    map[*meta.Method]code.History
 	fates        map[loan]fate
 	dependencies []code.Dependency
@@ -62,8 +71,8 @@ var passes = [...]struct {
 }
 
 // Run optimizes a graph, and leaves it ready for lowering. It returns what the passes have relied on.
-func Run(g *ir.Graph, options Options, buffers *Buffers) []code.Dependency {
-	o := &optimizer{Graph: g, Options: options, Buffers: buffers, histories: map[*meta.Method]code.History{}, fates: map[loan]fate{}}
+func Run(g *ir.Graph, target Target, options Options, buffers *Buffers) []code.Dependency {
+	o := &optimizer{Graph: g, Options: options, Buffers: buffers, target: target, histories: map[*meta.Method]code.History{}, fates: map[loan]fate{}}
 	o.after("parse")
 	o.noteParsed()
 	for _, p := range passes {

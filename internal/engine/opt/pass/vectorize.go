@@ -4,10 +4,8 @@ import (
 	"slices"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
-	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/opt/ir"
-	"github.com/kopi-jvm/kopi/internal/engine/opt/lower"
 )
 
 // vectorizer turns the body of a counted loop into operations on lanes. If all its arrays have one size below that of an
@@ -29,7 +27,7 @@ type vectorizer struct {
 func (o *optimizer) vectorize(c counted) bool {
 	const registers = 15
 	v := &vectorizer{optimizer: o, counted: c, isIndex: map[ir.Value]bool{c.counter: true}, reductions: map[ir.Value]ir.Value{}}
-	if amd64.CPU.AVX < 2 || c.step != 1 || !v.classify() || !v.chooseLanes() || v.registers > registers || !v.separateArrays() {
+	if o.target.VectorBytes() == 0 || c.step != 1 || !v.classify() || !v.chooseLanes() || v.registers > registers || !v.separateArrays() {
 		return false
 	}
 	// A long remainder gets a second, narrower loop.
@@ -123,7 +121,7 @@ func (v *vectorizer) chooseLanes() bool {
 				widest = max(widest, v.laneKind(n.Type).Size(), n.Kind.Size())
 			}
 		}
-		for v.lanes = amd64.CPU.VectorBytes() / widest; v.lanes*widest > 16 && v.Trips() < float64(2*v.lanes); {
+		for v.lanes = v.target.VectorBytes() / widest; v.lanes*widest > 16 && v.Trips() < float64(2*v.lanes); {
 			v.lanes /= 2
 		}
 		if v.fits(v.lanes) {
@@ -171,7 +169,7 @@ func (v *vectorizer) vectorNode(value ir.Value, lanes int) (vector ir.Node, ok b
 func (v *vectorizer) fits(lanes int) bool {
 	for _, value := range v.nodes() {
 		if !v.isIndex[value] {
-			if n, ok := v.vectorNode(value, lanes); !ok || n.Op != ir.Invalid && !lower.CanVectorize(&n) {
+			if n, ok := v.vectorNode(value, lanes); !ok || n.Op != ir.Invalid && !v.target.CanVectorize(n) {
 				return false
 			}
 		}
