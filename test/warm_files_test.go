@@ -231,13 +231,16 @@ func testCrowd(t *testing.T, c cache) {
 
 func testKilledWriter(t *testing.T, c cache) {
 	const mostAttempts = 100
-	want, whole := c.heat(t, "Work::step", "Work"), c
+	want := c.heat(t, "Work::step", "Work")
+	whole := c.clone(t)
 	for attempt := 0; len(c.files(t, ".draft")) == 0; attempt++ {
 		if attempt == mostAttempts {
 			t.Fatal("no kill came during a write")
 		}
-		c = whole.clone(t)
-		c.killAtDraft(t, "-Dserve", "Work", "xml")
+		// What these runs lose adds up, until one writes. If the kill then comes too late, it all starts again.
+		if hasSaved := c.killAtDraft(t, "-Dserve", "Work", "xml"); hasSaved {
+			c = whole.clone(t)
+		}
 	}
 	c.run(t, "Work").logs(t, reuses("Work::step")...).prints(t, want)
 
@@ -250,23 +253,21 @@ func testKilledWriter(t *testing.T, c cache) {
 }
 
 // killAtDraft ends a server, and kills it if it then starts to write an image.
-func (c cache) killAtDraft(t *testing.T, arguments ...string) {
-	s, over := c.serve(t, arguments...), make(chan struct{})
+func (c cache) killAtDraft(t *testing.T, arguments ...string) (hasSaved bool) {
+	before := c.size(t)
+	s, over := c.serve(t, arguments...), make(chan struct{}, 1)
 	check(t, s.input.Close())
 	go func() {
 		for s.lines.Scan() {
 		}
-		close(over)
+		over <- struct{}{}
 	}()
-	for len(c.files(t, ".draft")) == 0 {
-		select {
-		case <-over:
-			return
-		default:
-		}
+	for len(over) == 0 && len(c.files(t, ".draft")) == 0 {
+		time.Sleep(100 * time.Microsecond)
 	}
 	_ = s.process.Process.Kill()
 	<-over
+	return len(c.files(t, ".draft")) == 0 && c.size(t) != before
 }
 
 // listed returns the programs that kopi cache shows.
