@@ -18,16 +18,16 @@ type constraint struct {
 	members []*Loader
 }
 
-type constraintKey struct {
+type nameInLoader struct {
 	loader *Loader
 	name   string
 }
 
-var constraints = map[constraintKey]*constraint{}
+var constraints = map[nameInLoader]*constraint{}
 
 // satisfyConstraint notes that l now knows c, unless that conflicts with the class that it returns.
 func satisfyConstraint(l *Loader, c *meta.Class) (conflict *meta.Class) {
-	if k := constraints[constraintKey{l, c.Name}]; k != nil {
+	if k := constraints[nameInLoader{l, c.Name}]; k != nil {
 		if k.class != nil && k.class != c {
 			return k.class
 		}
@@ -91,14 +91,14 @@ func unify(a, b *meta.Class, name string) bool {
 			x.class = y.class
 		}
 		for _, l := range y.members {
-			constraints[constraintKey{l, name}] = x
+			constraints[nameInLoader{l, name}] = x
 		}
 	}
 	return true
 }
 
 func constraintOf(l *Loader, name string) *constraint {
-	key := constraintKey{l, name}
+	key := nameInLoader{l, name}
 	if constraints[key] == nil {
 		constraints[key] = &constraint{l.classes[name], []*Loader{l}}
 	}

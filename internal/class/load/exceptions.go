@@ -1,6 +1,9 @@
 package load
 
 import (
+	"errors"
+
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
@@ -31,4 +34,12 @@ func ThrowWrapped(t *thread.Thread, class throw.Class, cause handle.Handle) erro
 		return err
 	}
 	return t.Throw(wrapper.Ref())
+}
+
+// AsJavaError turns an error of the parser or verifier into the exception that it names.
+func AsJavaError(err error) error {
+	if e, ok := errors.AsType[*classfile.Error](err); ok {
+		return throw.Class(e.Class).New(e.Message)
+	}
+	return err
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
-	"github.com/kopi-jvm/kopi/internal/heap"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
@@ -181,24 +180,4 @@ func recordFailure(t *thread.Thread, c *meta.Class, exception handle.Handle) err
 		return ThrowWrapped(t, throw.ExceptionInInitializer, exception)
 	}
 	return t.Throw(exception.Ref())
-}
-
-// Instantiate initializes a class and makes an instance of it, without running a constructor.
-func Instantiate(t *thread.Thread, c *meta.Class) (handle.Handle, error) {
-	if c.Flags.Has(classfile.Abstract | classfile.Interface) {
-		return handle.Null, throw.InstantiationException.New(c.String())
-	}
-	if c == lang.Classes.Class {
-		return handle.Null, throw.Class("java/lang/IllegalAccessException").New(c.String())
-	}
-	if err := Initialize(t, c); err != nil {
-		return handle.Null, err
-	}
-	return heap.New(t, c)
-}
-
-// RegisterFinalizer arranges for an object's finalize method to run once it is unreachable.
-func RegisterFinalizer(t *thread.Thread, h handle.Handle) error {
-	_, err := CallStatic(t, "java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", thread.Object(h))
-	return err
 }

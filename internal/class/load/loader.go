@@ -1,13 +1,12 @@
 // Package load implements JVMS chapter 5: loaders, definition, modules, loading constraints, resolution, linking,
 // initialization and unloading.
 //
-// It imports link, lang, verify and what they import. Any function here that takes a thread may run Java code. Its tables
+// It imports link, lang, verify, jdk and what they import. Any function here that takes a thread may run Java code. Its tables
 // are guarded by one lock that is never held across a safepoint, so a running thread may always take it.
 package load
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 
@@ -176,24 +175,6 @@ func (l *Loader) lock(t *thread.Thread) (unlock func()) {
 	return func() { _ = t.Exit(l.Object.Ref()) } // it is the owner
 }
 
-func (l *Loader) loadArray(t *thread.Thread, name string) (c *meta.Class, err error) {
-	if !classfile.ValidFieldDescriptor(name) {
-		return nil, nil
-	}
-	switch element := name[1:]; element[0] {
-	case 'L':
-		c, err = l.Load(t, element[1:len(element)-1])
-	case '[':
-		c, err = l.loadArray(t, element)
-	default:
-		c = lang.Primitives[classfile.KindOf(element)]
-	}
-	if c == nil {
-		return nil, err
-	}
-	return ArrayOf(t, c)
-}
-
 // Find is Load for a class that must exist: a missing one is a NoClassDefFoundError.
 func (l *Loader) Find(t *thread.Thread, name string) (*meta.Class, error) {
 	c, err := l.Load(t, name)
@@ -243,41 +224,4 @@ func (l *Loader) record(c *meta.Class, defining bool) (*meta.Class, error) {
 		c.Initiator = l.Domain.ID
 	}
 	return c, nil
-}
-
-// Describe says where a class is from, as in "a.B is in unnamed module of loader 'app'".
-func Describe(c *meta.Class, withParent bool) string {
-	mu.Lock()
-	defer mu.Unlock()
-	return describe(c, withParent)
-}
-
-func describe(c *meta.Class, withParent bool) string {
-	text := fmt.Sprintf("%s is in %s", c, whereFrom(c))
-	if l := loaders[c.Loader]; withParent && !l.Builtin {
-		text += fmt.Sprintf(", parent loader %s", loaderFor(loaderParent.Get(l.Object.Ref())))
-	}
-	return text
-}
-
-func whereFrom(c *meta.Class) string {
-	m := packageOf(c).Module
-	if m.Name == "" {
-		return fmt.Sprintf("unnamed module of loader %s", m.Loader)
-	}
-	version := ""
-	if m.Version != "" && !m.Loader.Privileged && !strings.HasPrefix(m.Location, "jrt:/") {
-		version = "@" + m.Version
-	}
-	return fmt.Sprintf("module %s%s of loader %s", m.Name, version, m.Loader)
-}
-
-// DescribeBoth is Describe for two classes, as a ClassCastException has it.
-func DescribeBoth(a, b *meta.Class) string {
-	mu.Lock()
-	defer mu.Unlock()
-	if packageOf(a).Module == packageOf(b).Module {
-		return fmt.Sprintf("%s and %s are in %s", a, b, whereFrom(a))
-	}
-	return describe(a, false) + "; " + describe(b, false)
 }

@@ -15,45 +15,12 @@ import (
 )
 
 var (
-	defined  []*meta.Class // all but array classes and primitive types
-	unloaded int
-	pinned   = map[*meta.Domain]bool{}
+	pinned = map[*meta.Domain]bool{}
 	// collectAt is the use of Metaspace at which a full collection looks for classes to unload.
 	collectAt = firstCollection
 )
 
 const firstCollection = 64 * raw.MiB
-
-func register(c *meta.Class) {
-	loadedBytes += fileSize(c)
-	if defined = append(defined, c); c.Kept != nil {
-		c.Life.Store(meta.Live)
-		reuse.Adopted++
-	} else {
-		reuse.Derived++
-	}
-}
-
-// Classes returns all classes and interfaces. One that isn't permanent may be unloaded at the next safepoint.
-func Classes() []*meta.Class {
-	mu.Lock()
-	defer mu.Unlock()
-	return slices.Clone(defined)
-}
-
-// Initiated returns the classes that the loader has initiated, with the same caveat as Classes.
-func (l *Loader) Initiated() []*meta.Class {
-	mu.Lock()
-	defer mu.Unlock()
-	return slices.Collect(maps.Values(l.classes))
-}
-
-// Counts returns how many classes are loaded now, and how many were unloaded.
-func Counts() (loaded, gone int) {
-	mu.Lock()
-	defer mu.Unlock()
-	return len(defined), unloaded
-}
 
 // pin keeps a domain alive while no object does yet.
 func pin(d *meta.Domain) (unpin func()) {

@@ -1,6 +1,8 @@
 package load
 
 import (
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +17,8 @@ type Total struct {
 }
 
 var (
+	defined                    []*meta.Class // all but array classes and primitive types
+	unloaded                   int
 	loadedBytes, unloadedBytes int
 	definingTime               atomic.Int64
 	epoch                      = time.Now()
@@ -39,4 +43,35 @@ func endDefining(t *thread.Thread, start time.Duration) {
 	if t.Defining--; t.Defining == 0 {
 		definingTime.Add(int64(time.Since(epoch) - start))
 	}
+}
+
+func register(c *meta.Class) {
+	loadedBytes += fileSize(c)
+	if defined = append(defined, c); c.Kept != nil {
+		c.Life.Store(meta.Live)
+		reuse.Adopted++
+	} else {
+		reuse.Derived++
+	}
+}
+
+// Classes returns all classes and interfaces. One that isn't permanent may be unloaded at the next safepoint.
+func Classes() []*meta.Class {
+	mu.Lock()
+	defer mu.Unlock()
+	return slices.Clone(defined)
+}
+
+// Initiated returns the classes that the loader has initiated, with the same caveat as Classes.
+func (l *Loader) Initiated() []*meta.Class {
+	mu.Lock()
+	defer mu.Unlock()
+	return slices.Collect(maps.Values(l.classes))
+}
+
+// Counts returns how many classes are loaded now, and how many were unloaded.
+func Counts() (loaded, gone int) {
+	mu.Lock()
+	defer mu.Unlock()
+	return len(defined), unloaded
 }
