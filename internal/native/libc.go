@@ -68,32 +68,6 @@ func NewCString(t *thread.Thread, s string) (raw.Address, error) {
 	return a, err
 }
 
-// RemoveAtExit has a file removed when the process ends through the C library.
-func RemoveAtExit(t *thread.Thread, path string) error {
-	name, err := NewCString(t, path)
-	if err == nil {
-		t.CallC(thread.Libc("__cxa_atexit"), uint64(thread.Libc("unlink")), uint64(name), 0)
-	}
-	return err
-}
-
-// InsteadOfExit is set if the process belongs to a Go program. It ends only the VM, and does not return.
-var InsteadOfExit func(status int)
-
-// Exit ends the process through the C library, which flushes its streams and runs the libraries' destructors.
-// Any goroutine may call it.
-func Exit(status int) {
-	Finish()
-	if InsteadOfExit != nil {
-		InsteadOfExit(status)
-	}
-	exit := thread.Libc("exit")
-	if t := thread.Current(); t != nil {
-		t.CallC(exit, uint64(status)) // a destructor may use JNI
-	}
-	callC(exit, raw.Address(status))
-}
-
 // ShareMallocArenas stops glibc from reserving 64 MiB for each of the first threads, if addresses are limited.
 func ShareMallocArenas() {
 	const mostArenas = ^raw.Address(7) // M_ARENA_MAX is -8

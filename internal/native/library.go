@@ -3,16 +3,9 @@ package native
 import (
 	"errors"
 	"fmt"
-	"io"
-	"slices"
-	"strconv"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/kopi-jvm/kopi/internal/config"
-	"github.com/kopi-jvm/kopi/internal/engine"
-	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
@@ -43,69 +36,6 @@ func Init(t *thread.Thread, tables ...Table) error {
 		return fmt.Errorf("loading the JDK's libjava.so: %w", err)
 	}
 	return guardHandlers(t, libjava, false)
-}
-
-// exports lists all that libjvm.so exports.
-func exports(tables []Table) []symbol {
-	symbols := append(make([]symbol, 0, len(imported)+32), plainExports()...)
-	for _, table := range append([]Table{libraryTable()}, tables...) {
-		for _, e := range table.Exports {
-			symbols = append(symbols, symbol{e.Name, engine.CFunction(e.Caller, e.Func)})
-		}
-	}
-	for _, name := range Unsupported(tables) {
-		symbols = append(symbols, symbol{name, engine.CFunction(thread.FromC, unsupported(name))})
-	}
-	return symbols
-}
-
-// Unsupported lists the functions that the JDKs' libraries import, and that neither this package nor a table has.
-func Unsupported(tables []Table) []string {
-	present := make(map[string]bool, len(imported))
-	add := func(name string) {
-		if present[name] {
-			panic(name + " is exported twice")
-		}
-		present[name] = true
-	}
-	for _, s := range plainExports() {
-		add(s.name)
-	}
-	for _, table := range append([]Table{libraryTable()}, tables...) {
-		for _, e := range table.Exports {
-			add(e.Name)
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(imported[:]), func(name string) bool { return present[name] })
-}
-
-// unsupported makes a function that returns zero and throws. Even where C has no JNIEnv to look at, the exception
-// reaches the native method's caller.
-func unsupported(name string) thread.Func {
-	return func(*thread.Thread, *thread.Args) (thread.Value, error) {
-		return thread.Void, throw.Internal.New(name + " is not supported by this VM")
-	}
-}
-
-func loadLibjvm(t *thread.Thread, symbols []symbol) error {
-	fd, err := unix.MemfdCreate("libjvm.so", unix.MFD_CLOEXEC)
-	if err != nil {
-		return fmt.Errorf("memfd_create: %w", err)
-	}
-	defer unix.Close(fd) // the mapping outlives the file
-	file := sharedObject(symbols)
-	if n, err := unix.Write(fd, file); n != len(file) {
-		return errors.Join(io.ErrShortWrite, err)
-	}
-	// The dynamic linker remembers the path, so it is spelled in a way that no later load from a descriptor will match.
-	library, err := dlopen(t, "/proc/self/./fd/"+strconv.Itoa(fd), bindLazily|bindGlobal)
-	if err != nil {
-		return err
-	}
-	if a, err := dlsym(t, library, symbols[0].name); err != nil || a == symbols[0].address {
-		return err
-	}
-	return errors.New("the C library has no absolute symbols: glibc 2.28 or later is needed")
 }
 
 // dlopen loads a library on the thread's own stack, so that its constructors can call the VM.
@@ -142,36 +72,6 @@ func Load(t *thread.Thread, path string) (raw.Address, error) {
 		return 0, throw.UnsatisfiedLink.Newf("%s: %v", path, err)
 	}
 	return library, guardHandlers(t, library, true)
-}
-
-// The versions of JNI.
-const (
-	Version1_1 = 0x00010001
-	version1_2 = 0x00010002
-	version1_4 = 0x00010004
-	version1_6 = 0x00010006
-	version1_8 = 0x00010008
-)
-
-// Version returns the newest version of JNI that the JDK knows.
-func Version() int {
-	switch {
-	case lang.Feature >= 24:
-		return 24 << 16
-	case lang.Feature >= 21:
-		return 21 << 16
-	default:
-		return 10 << 16
-	}
-}
-
-// SupportsVersion reports whether a library may ask for a version of JNI.
-func SupportsVersion(version int) bool {
-	switch version {
-	case Version1_1, version1_2, version1_4, version1_6, version1_8, 9 << 16, 10 << 16, 19 << 16, 20 << 16, 21 << 16, 24 << 16:
-		return version <= Version()
-	}
-	return false
 }
 
 func libraryTable() Table {
