@@ -3,6 +3,7 @@ package test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -17,6 +18,13 @@ func TestCrashReports(t *testing.T) {
 		"-o", w.classes+"/libcrash.so", "cases/native/crash/crash.c").CombinedOutput(); err != nil {
 		t.Fatalf("gcc: %v\n%s", err, output)
 	}
+	command := func(t *testing.T, how string) *exec.Cmd {
+		return w.command(t, "--enable-native-access=ALL-UNNAMED", "-Djava.library.path="+w.classes, "Crash", how)
+	}
+	t.Run("too many local references is no crash", func(t *testing.T) {
+		output, _ := command(t, "hoard").CombinedOutput()
+		expect(t, string(output), `^Exception in thread "main" java.lang.OutOfMemoryError: .* local references\n\tat Crash.hoard`)
+	})
 	const main, registers = `^"main"\n(\tat .*\n)+\tat Crash.main\(Crash.java:\d+\)`, `^\trip 0000[0-9a-f]{12}$`
 	for how, patterns := range map[string][]string{
 		"write":      {`SIGSEGV at address 0x8 in native code, at Java_Crash_write\+0x`, `rax 0{15}8`, main},
@@ -29,7 +37,7 @@ func TestCrashReports(t *testing.T) {
 		"poke":       {`a fault at address 0x123456789000, in `, registers, `at Crash.poke`, main},
 	} {
 		t.Run(how, func(t *testing.T) {
-			c := w.command(t, "--enable-native-access=ALL-UNNAMED", "-Djava.library.path="+w.classes, "Crash", how)
+			c := command(t, how)
 			output, _ := c.CombinedOutput()
 			if status := c.ProcessState.ExitCode(); status != 134 {
 				t.Fatalf("exit status %d, want 134:\n%s", status, output)

@@ -23,6 +23,9 @@ func (t *Thread) Handle(r object.Ref) handle.Handle {
 	return h
 }
 
+// SpareHandles is how many local handles C must leave for the VM's own use.
+const SpareHandles = 4096
+
 // HandleRoom returns how many more local handles the thread can hold.
 func (t *Thread) HandleRoom() int { return int(t.mapping+HandleBytes-t.HandleTop) / object.RefSize }
 

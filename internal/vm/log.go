@@ -24,6 +24,10 @@ func openLogs(o *flags.Options) (err error) {
 }
 
 func logClass(c *meta.Class, source string) {
+	const previewMinor = 65535 // JVMS 4.1
+	if c.Pool != nil && c.Pool.Minor == previewMinor {
+		log.Printf(time.Now(), "class,preview", "Loading class %s that depends on preview features (class file version %d.%d)", c, c.Pool.Major, c.Pool.Minor)
+	}
 	if log.On("class,load") {
 		log.Printf(time.Now(), "class,load", "%s source: %s", c, source)
 	}

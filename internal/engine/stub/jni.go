@@ -133,6 +133,7 @@ func (s *shortcut) needHandle() {
 	s.Compare(W64, InThread(threadDeleted), Imm(0))
 	s.Branch(NotEqual, s.pass)
 	s.Move(W64, Result, InThread(ThreadHandleTop))
+	s.Op(Add, W64, Result, Imm(thread.SpareHandles*object.RefSize))
 	s.Compare(W64, Result, InThread(ThreadHandlerCache)) // which follows the handles
 	s.Branch(AboveOrEqual, s.pass)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
+	"github.com/kopi-jvm/kopi/internal/throw"
 )
 
 // The local references that C holds end at t.Scope. The handles above it are the current function's own.
@@ -69,6 +70,19 @@ func deleteLocalRef(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 		}
 	}
 	return thread.Void, nil
+}
+
+// placeLocal finds a function's result a local reference.
+func placeLocal(t *thread.Thread, result thread.Value) (thread.Value, error) {
+	if len(t.DeletedLocals) > 0 {
+		if reused := reuseLocal(t, result); reused != result {
+			return reused, nil
+		}
+	}
+	if t.HandleRoom() < thread.SpareHandles {
+		return thread.Void, throw.OutOfMemory.New("a thread's native code holds a million JNI local references")
+	}
+	return result, nil
 }
 
 // reuseLocal puts a function's result in a deleted local reference of the current frame, if there is one, so that a

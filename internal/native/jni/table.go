@@ -98,8 +98,8 @@ func (f *functions) add(list ...thread.Func) {
 				return result, err
 			}
 			t.Pending = earlier.Ref()
-			if len(t.DeletedLocals) > 0 && result.Bits != 0 && result == thread.Object(result.Handle()) {
-				return reuseLocal(t, result), nil
+			if result.Bits != 0 && result == thread.Object(result.Handle()) {
+				return placeLocal(t, result)
 			}
 			return result, nil
 		})

@@ -6,6 +6,7 @@ public class Crash {
     static native void abort();
     static native void overflow();
     static native void badField();
+    static native void hoard();
 
     static void poke() throws Exception {
         var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
@@ -22,6 +23,7 @@ public class Crash {
             case "abort" -> abort();
             case "overflow" -> overflow();
             case "badField" -> badField();
+            case "hoard" -> hoard();
             case "poke" -> poke();
             default -> attached();
         }

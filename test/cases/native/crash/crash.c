@@ -42,3 +42,7 @@ JNIEXPORT int recurse(int depth) { return recurse(depth + 1) + 1; }
 JNIEXPORT void JNICALL Java_Crash_overflow(JNIEnv *env, jclass c) { recurse(0); }
 
 JNIEXPORT void JNICALL Java_Crash_badField(JNIEnv *env, jclass c) { (*env)->GetStaticIntField(env, c, (jfieldID) 0x123456789000); }
+
+JNIEXPORT void JNICALL Java_Crash_hoard(JNIEnv *env, jclass c) {
+    for (int i = 0; i < 2000000 && (*env)->NewLocalRef(env, c) && (*env)->NewStringUTF(env, "x"); i++) continue;
+}
