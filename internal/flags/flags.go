@@ -52,6 +52,7 @@ type Options struct {
 	Client            bool
 	TieredStopAtLevel int
 	UseAVX            int
+	AutoBoxCacheMax   int
 
 	// Sizes are in bytes. Those in the first two lines are 0 unless given.
 	InitialHeapSize, MaxHeapSize, NewSize, MaxNewSize, MaxRAM     uint64
@@ -126,6 +127,7 @@ func Default() *Options {
 		WarmCacheSize:                      512 << 20,
 		OmitStackTraceInFastThrow:          true,
 		UseAVX:                             3,
+		AutoBoxCacheMax:                    128,
 		ThreadStackSize:                    defaultStackSize,
 		ReservedCodeCacheSize:              240 << 20,
 		SurvivorRatio:                      8,

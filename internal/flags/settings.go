@@ -69,6 +69,7 @@ var settings = []setting{
 	{Memory, "ThreadStackSize", 0, maxStackSize >> 10, "The same as -Xss, in KiB.", func(o *Options) any { return (*kibibytes)(&o.ThreadStackSize) }},
 
 	{Execution, "TieredStopAtLevel", 0, 4, "0 only interprets, 1 to 3 never go past the baseline compiler, and 4 allows every tier.", func(o *Options) any { return &o.TieredStopAtLevel }},
+	{Execution, "AutoBoxCacheMax", 0, maxInt, "The largest Integer that boxing shares.", func(o *Options) any { return &o.AutoBoxCacheMax }},
 	{Execution, "UseAVX", 0, 3, "The newest vector instructions to use if the processor has them: 0 for SSE, 1 for AVX, 2 for AVX2 and 3 for AVX-512.", func(o *Options) any { return &o.UseAVX }},
 	{Execution, "CompileThresholdScaling", 0, maxInt, "Multiply how hot a method must be to reach each tier.", func(o *Options) any { return &o.CompileThresholdScaling }},
 	{Execution, "BackgroundCompilation", 0, 0, "Let a method run on while it is being optimized.", func(o *Options) any { return &o.BackgroundCompilation }},

@@ -63,6 +63,9 @@ func properties(o *flags.Options, j *jdk.JDK, linkerPath string) []string {
 	if flag, _ := o.Lookup("MaxDirectMemorySize"); flag.Given {
 		list = append(list, "sun.nio.MaxDirectMemorySize", flag.Value)
 	}
+	if flag, _ := o.Lookup("AutoBoxCacheMax"); flag.Given {
+		list = append(list, "java.lang.Integer.IntegerCache.high", flag.Value)
+	}
 	if o.Mode != flags.Interpreted {
 		list = append(list, "sun.management.compiler", "Kopi 64-Bit "+compiler)
 	}

@@ -24,6 +24,8 @@ func TestProperties(t *testing.T) {
 		{"-Dsun.nio.MaxDirectMemorySize=1", "sun.nio.MaxDirectMemorySize", absent},
 		{"-XX:MaxDirectMemorySize=1k", "sun.nio.MaxDirectMemorySize", "1024"},
 		{"-XX:MaxDirectMemorySize=0", "sun.nio.MaxDirectMemorySize", "0"},
+		{"", "java.lang.Integer.IntegerCache.high", absent},
+		{"-XX:AutoBoxCacheMax=2000", "java.lang.Integer.IntegerCache.high", "2000"},
 		{"-Xbootclasspath/a:a -Xbootclasspath/a:b", "jdk.boot.class.path.append", "a:b"},
 		{"-Dp=1 -Dp=2", "p", "2"},
 	} {
