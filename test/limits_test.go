@@ -12,10 +12,10 @@ import (
 
 // TestLimits has a program run into each of the system's limits twice, and work on at the limit.
 func TestLimits(t *testing.T) {
-	// Another user must be able to run these files.
-	folder := must(os.MkdirTemp("", "kopi-limits"))(t)
-	t.Cleanup(func() { check(t, os.RemoveAll(folder)) })
-	check(t, os.Chmod(folder, 0o755))
+	folder := t.TempDir()
+	for _, path := range []string{folder, filepath.Dir(folder)} { // Another user must be able to run these files.
+		check(t, os.Chmod(path, 0o755))
+	}
 	w := workshop{filepath.Join(folder, "kopi"), folder, jdktest.Default(t)}
 	check(t, os.WriteFile(w.kopi, must(os.ReadFile(buildKopi(t)))(t), 0o755))
 	w.tool(t, "javac", "-d", w.classes, "testdata/Limits.java")

@@ -304,6 +304,7 @@ func testCap(t *testing.T, c cache) {
 	}
 	run("a.jar").logs(t, mappedOwn)
 	run("b.jar").logs(t, "doesn't have the image of b.jar")
+	run("b and c.jar").logs(t, "doesn't have the image of b and c.jar")
 }
 
 func testCommand(t *testing.T, c cache) {

@@ -130,6 +130,18 @@ func (f *folder) entries() ([]Entry, error) {
 	return all, err
 }
 
+// checkRoom spares a run the making of an image that it can't write.
+func (f *folder) checkRoom(size, limit int64) error {
+	var system syscall.Statfs_t
+	switch {
+	case size > limit:
+		return errTooLarge
+	case syscall.Statfs(f.Name(), &system) == nil && system.Blocks > 0 && uint64(size) > system.Bavail*uint64(system.Bsize):
+		return syscall.ENOSPC
+	}
+	return nil
+}
+
 // trim drops the least recently used entries until the rest fit. A process that has one mapped runs on.
 func (f *folder) trim(limit int64) {
 	all, _ := f.entries()

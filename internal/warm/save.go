@@ -21,6 +21,8 @@ const (
 	firstLesson  = 8
 	// longestWait is how long a lesson may stay at its end for the compiler.
 	longestWait = 150 * time.Millisecond
+	// leastClassSize is well below the average of the boot classes, which each image has.
+	leastClassSize = 4 << 10
 	// A run that goes on saves after this time, and then after three times as long, and so on.
 	firstSave = 12 * time.Second
 )
@@ -156,6 +158,10 @@ func (c *Cache) saveOwn(f *folder, isLast bool) {
 
 func (c *Cache) write(f *folder, key, program string, r image.Request) {
 	start, limit := time.Now(), int64(config.Options.WarmCacheSize)
+	if err := f.checkRoom(int64(c.bootClasses)*leastClassSize, limit); err != nil {
+		c.say("Could not save: %v", err)
+		return
+	}
 	h := header{Version: c.version, Modules: c.modules}
 	if c.header != nil {
 		h.Slot = 1 - c.header.Slot

@@ -113,6 +113,9 @@ func (c *Cache) identify() error {
 	if config.Options.WarmStart {
 		command, _ := config.Options.Property("sun.java.command")
 		main, _, _ := strings.Cut(command, " ")
+		if jar, _ := config.Options.Property("java.class.path"); strings.Contains(jar, " ") && strings.HasPrefix(command+" ", jar+" ") {
+			main = jar
+		}
 		if c.program = main; strings.HasSuffix(main, ".jar") || strings.HasPrefix(main, "/") {
 			c.program = filepath.Base(main)
 		} else if main == "" {
