@@ -114,7 +114,6 @@ func Share(bytes []byte) (buffer Value, err error) {
 }
 
 var (
-	bufferAddress  = lang.Field{Class: "java/nio/Buffer", Name: "address"}
 	bufferPosition = lang.Field{Class: "java/nio/Buffer", Name: "position"}
 	bufferLimit    = lang.Field{Class: "java/nio/Buffer", Name: "limit"}
 	bufferSegment  = lang.Field{Class: "java/nio/Buffer", Name: "segment"}
@@ -135,7 +134,7 @@ func (v Value) View(f func([]byte)) error {
 			return errors.New("the buffer belongs to a MemorySegment, which Java could free at any time")
 		default:
 			limit := bufferLimit.Int(r)
-			bytes = raw.Bytes(raw.Address(bufferAddress.Long(r)), limit)[min(bufferPosition.Int(r), limit):]
+			bytes = raw.Bytes(raw.Address(lang.BufferAddress.Long(r)), limit)[min(bufferPosition.Int(r), limit):]
 		}
 		pin = hold(t, h)
 		return nil

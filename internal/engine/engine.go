@@ -15,6 +15,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/stub"
 	"github.com/kopi-jvm/kopi/internal/engine/template"
 	"github.com/kopi-jvm/kopi/internal/flags"
+	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
@@ -90,19 +91,17 @@ func HandleFields(t *thread.Thread) (*stub.HandleFields, error) {
 		return &handleFields, nil
 	}
 	for _, f := range [...]struct {
-		offset       *object.Offset
-		class, field string
+		offset *object.Offset
+		field  *lang.Field
 	}{
-		{&handleFields.Form, "MethodHandle", "form"},
-		{&handleFields.Entry, "LambdaForm", "vmentry"},
-		{&handleFields.Method, "MemberName", "method"},
-		{&handleFields.Target, "ResolvedMethodName", "vmtarget"},
+		{&handleFields.Form, &lang.HandleForm}, {&handleFields.Entry, &lang.FormEntry},
+		{&handleFields.Method, &lang.MemberMethod}, {&handleFields.Target, &lang.MethodTarget},
 	} {
-		c, err := load.Boot.Find(t, "java/lang/invoke/"+f.class)
+		c, err := load.Boot.Find(t, f.field.Class)
 		if err != nil {
 			return nil, err
 		}
-		*f.offset = c.DeclaredField(f.field).Offset
+		*f.offset = f.field.Of(c)
 	}
 	return &handleFields, nil
 }

@@ -38,11 +38,6 @@ type Package struct {
 // JavaBase is the module java.base. Until the library defines it, the bootstrap loader reads only its classes.
 var JavaBase *Module
 
-var (
-	moduleLoader = lang.Field{Class: "java/lang/Module", Name: "loader"}
-	moduleName   = lang.Field{Class: "java/lang/Module", Name: "name"}
-)
-
 func bootModuleOf(pkg string) string {
 	mu.Lock()
 	defer mu.Unlock()
@@ -94,7 +89,7 @@ func (l *Loader) ModuleOfPackage(name string) *Module {
 
 // ModuleFor returns the module of a java.lang.Module, or nil if it is named and not yet defined.
 func ModuleFor(r object.Ref) *Module {
-	l, name := LoaderFor(moduleLoader.Get(r)), moduleName.Get(r)
+	l, name := LoaderFor(lang.ModuleLoader.Get(r)), lang.ModuleName.Get(r)
 	if name == object.Null {
 		return l.Unnamed
 	}
@@ -111,7 +106,7 @@ func SetBootUnnamedModule(r object.Ref) { *Boot.Unnamed.Object.Slot() = r }
 
 // DefineModule defines the named module of a java.lang.Module, with its packages in internal form.
 func DefineModule(r object.Ref, open bool, version, location string, packages []string) error {
-	l, name := LoaderFor(moduleLoader.Get(r)), lang.UTF(moduleName.Get(r))
+	l, name := LoaderFor(lang.ModuleLoader.Get(r)), lang.UTF(lang.ModuleName.Get(r))
 	isBase := l == Boot && name == JavaBase.Name && JavaBase.Object.IsNull()
 	m := JavaBase
 	if !isBase {

@@ -28,8 +28,6 @@ var (
 	Flags  = lang.Field{Class: Class, Name: "flags"}
 	Index  = lang.Field{Class: Class, Name: "vmindex"}
 
-	method         = lang.Field{Class: Class, Name: "method"}
-	resolvedTarget = lang.Field{Class: resolvedClass, Name: "vmtarget"}
 	resolvedHolder = lang.Field{Class: resolvedClass, Name: "vmholder"}
 )
 
@@ -55,7 +53,7 @@ func ReferenceKind(flags int) int { return flags >> kindShift & 0xf }
 
 // Target returns the method that a MemberName is resolved to, or nil.
 func Target(name object.Ref) *meta.Method {
-	if resolved := method.Get(name); resolved != object.Null {
+	if resolved := lang.MemberMethod.Get(name); resolved != object.Null {
 		return ResolvedTarget(resolved)
 	}
 	return nil
@@ -63,7 +61,7 @@ func Target(name object.Ref) *meta.Method {
 
 // ResolvedTarget returns the method of a ResolvedMethodName.
 func ResolvedTarget(resolved object.Ref) *meta.Method {
-	return meta.Near[meta.Method](resolvedTarget.Int(resolved)).Get()
+	return meta.Near[meta.Method](lang.MethodTarget.Int(resolved)).Get()
 }
 
 // NewResolved makes a ResolvedMethodName.
@@ -74,7 +72,7 @@ func NewResolved(t *thread.Thread, m *meta.Method) (handle.Handle, error) {
 	}
 	resolved, err := heap.New(t, c)
 	if err == nil {
-		resolvedTarget.SetInt(resolved.Ref(), int(meta.NearTo(m)))
+		lang.MethodTarget.SetInt(resolved.Ref(), int(meta.NearTo(m)))
 		resolvedHolder.Set(resolved.Ref(), m.Class.Mirror.Ref())
 	}
 	return resolved, err
@@ -122,7 +120,7 @@ func SetMethod(t *thread.Thread, name handle.Handle, m *meta.Method, kind int) e
 	r := name.Ref()
 	Flags.SetInt(r, MethodFlags(m)|kind<<kindShift)
 	Index.SetLong(r, index)
-	method.Set(r, resolved.Ref())
+	lang.MemberMethod.Set(r, resolved.Ref())
 	Holder.Set(r, m.Class.Mirror.Ref())
 	return nil
 }
@@ -142,7 +140,7 @@ func SetField(name object.Ref, f *meta.Field, setter bool) {
 	}
 	Flags.SetInt(name, flags)
 	Index.SetLong(name, int64(f.Offset))
-	method.Set(name, object.Null)
+	lang.MemberMethod.Set(name, object.Null)
 	Holder.Set(name, f.Class.Mirror.Ref())
 }
 

@@ -20,8 +20,6 @@ import (
 
 var (
 	handleType        = lang.Field{Class: "java/lang/invoke/MethodHandle", Name: "type"}
-	handleForm        = lang.Field{Class: "java/lang/invoke/MethodHandle", Name: "form"}
-	formEntry         = lang.Field{Class: "java/lang/invoke/LambdaForm", Name: "vmentry"}
 	argumentRegisters = lang.Field{Class: abi + "UpcallLinker$CallRegs", Name: "argRegs"}
 	resultRegisters   = lang.Field{Class: abi + "UpcallLinker$CallRegs", Name: "retRegs"}
 )
@@ -140,7 +138,7 @@ func (u *upcall) call(t *thread.Thread, f *stub.UpcallFrame) {
 		}
 	}
 	// The library may replace a handle's form at any time, and the old one's class can then be unloaded.
-	result, err := lang.Call(t, member.Target(formEntry.Get(handleForm.Get(u.target.Ref()))), args...)
+	result, err := lang.Call(t, member.Target(lang.FormEntry.Get(lang.HandleForm.Get(u.target.Ref()))), args...)
 	if err != nil {
 		t.Raise(err)
 		_, _ = failUpcall(t, nil)

@@ -10,11 +10,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
-var (
-	bufferAddress  = lang.Field{Class: "java/nio/Buffer", Name: "address"}
-	bufferCapacity = lang.Field{Class: "java/nio/Buffer", Name: "capacity"}
-)
-
 func newDirectByteBuffer(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	return DirectBuffer(t, a.Address(), a.Long())
 }
@@ -44,14 +39,14 @@ func isDirectBuffer(r object.Ref) bool {
 
 func getDirectBufferAddress(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if r := a.Handle().Ref(); isDirectBuffer(r) {
-		return thread.Long(bufferAddress.Long(r)), nil
+		return thread.Long(lang.BufferAddress.Long(r)), nil
 	}
 	return thread.Void, nil
 }
 
 func getDirectBufferCapacity(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if r := a.Handle().Ref(); isDirectBuffer(r) {
-		return thread.Long(bufferCapacity.Int(r)), nil
+		return thread.Long(lang.BufferCapacity.Int(r)), nil
 	}
 	return thread.Long(-1), nil
 }

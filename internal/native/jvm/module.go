@@ -19,11 +19,6 @@ import (
 
 const moduleClass = "java/lang/Module"
 
-var (
-	moduleName   = lang.Field{Class: moduleClass, Name: "name"}
-	moduleLoader = lang.Field{Class: moduleClass, Name: "loader"}
-)
-
 func checkModule(r object.Ref, ifNull string) error {
 	if r == object.Null {
 		return throw.NullPointer.New(ifNull)
@@ -44,9 +39,9 @@ func defineModule(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if err := checkModule(module, "Null module object"); err != nil {
 		return thread.Void, err
 	}
-	name, loader := lang.UTF(moduleName.Get(module)), load.LoaderFor(moduleLoader.Get(module))
+	name, loader := lang.UTF(lang.ModuleName.Get(module)), load.LoaderFor(lang.ModuleLoader.Get(module))
 	switch isBase := name == load.JavaBase.Name; {
-	case moduleName.Get(module) == object.Null:
+	case lang.ModuleName.Get(module) == object.Null:
 		return thread.Void, throw.IllegalArgument.New("Module name cannot be null")
 	case name == "" || len(name) > math.MaxUint16:
 		return thread.Void, throw.IllegalArgument.New("Invalid module name: " + name)
@@ -90,9 +85,9 @@ func setBootLoaderUnnamedModule(_ *thread.Thread, a *thread.Args) (thread.Value,
 	switch err := checkModule(module, "Null module object"); {
 	case err != nil:
 		return thread.Void, err
-	case moduleName.Get(module) != object.Null:
+	case lang.ModuleName.Get(module) != object.Null:
 		return thread.Void, throw.IllegalArgument.New("boot loader's unnamed module's java.lang.Module has a name")
-	case moduleLoader.Get(module) != object.Null:
+	case lang.ModuleLoader.Get(module) != object.Null:
 		return thread.Void, notBootLoader()
 	}
 	load.SetBootUnnamedModule(module)

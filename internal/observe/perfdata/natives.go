@@ -69,12 +69,7 @@ func mapCounters(pid int) ([]byte, error) {
 	return raw.Bytes(raw.Address(at), int(status.Size)), nil
 }
 
-var (
-	bufferAddress  = lang.Field{Class: "java/nio/Buffer", Name: "address"}
-	bufferCapacity = lang.Field{Class: "java/nio/Buffer", Name: "capacity"}
-)
-
 func detach(_ *thread.Thread, a *thread.Args) (thread.Value, error) {
 	buffer := a.Skip(1).Handle().Ref()
-	return thread.Void, raw.Unmap(raw.Address(bufferAddress.Long(buffer)), bufferCapacity.Int(buffer))
+	return thread.Void, raw.Unmap(raw.Address(lang.BufferAddress.Long(buffer)), lang.BufferCapacity.Int(buffer))
 }

@@ -127,16 +127,9 @@ func (b *builder) call(m *meta.Method, args []ir.Value) []edge {
 	return b.realCall(ir.CallInfo{Method: m}, args)
 }
 
-var (
-	handleForm   = lang.Field{Class: "java/lang/invoke/MethodHandle", Name: "form"}
-	formEntry    = lang.Field{Class: "java/lang/invoke/LambdaForm", Name: "vmentry"}
-	memberMethod = lang.Field{Class: "java/lang/invoke/MemberName", Name: "method"}
-	methodTarget = lang.Field{Class: "java/lang/invoke/ResolvedMethodName", Name: "vmtarget"}
-)
-
 // TargetOf returns the method that a method handle starts with, or that a MemberName stands for. It may be nil.
 func TargetOf(r object.Ref, isHandle bool) *meta.Method {
-	path := []*lang.Field{&handleForm, &formEntry, &memberMethod}
+	path := []*lang.Field{&lang.HandleForm, &lang.FormEntry, &lang.MemberMethod}
 	if !isHandle {
 		path = path[2:]
 	}
@@ -145,7 +138,7 @@ func TargetOf(r object.Ref, isHandle bool) *meta.Method {
 			return nil
 		}
 	}
-	return meta.Near[meta.Method](methodTarget.Int(r)).Get()
+	return meta.Near[meta.Method](lang.MethodTarget.Int(r)).Get()
 }
 
 // throughHandle handles invokeBasic on a known method handle, and a linkTo method with a known member.
