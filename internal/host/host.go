@@ -1,4 +1,5 @@
-// Package host says how much of the machine the process may use, within the limits of its container.
+// Package host says how much of the machine the process may use, within the limits of its container, and
+// names files after the process.
 //
 // It imports only flags. It reads the cgroup files once, when it is first asked. A file that is missing or
 // malformed means that there is no limit, never an error.
@@ -63,4 +64,9 @@ func MappedBytes() uint64 {
 	first, _, _ := strings.Cut(string(text), " ")
 	pages, _ := strconv.ParseUint(first, 10, 64)
 	return pages * uint64(os.Getpagesize())
+}
+
+// WithProcess puts the process's number for each %p in a file's name.
+func WithProcess(path string) string {
+	return strings.ReplaceAll(path, "%p", strconv.Itoa(os.Getpid()))
 }

@@ -13,11 +13,11 @@ import (
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/engine/stub"
 	"github.com/kopi-jvm/kopi/internal/exception"
+	"github.com/kopi-jvm/kopi/internal/host"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/native"
-	"github.com/kopi-jvm/kopi/internal/observe/hprof"
 	"github.com/kopi-jvm/kopi/internal/observe/perfdata"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
@@ -60,13 +60,13 @@ func crash(t *thread.Thread, cause any) {
 func createReport() (file *os.File, err error) {
 	const private = 0o600 // The options may hold secrets.
 	if path := config.Options.ErrorFile; path != "" {
-		if file, err = os.OpenFile(hprof.WithProcess(path), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, private); err == nil {
+		if file, err = os.OpenFile(host.WithProcess(path), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, private); err == nil {
 			return file, nil
 		}
 	}
 	working, _ := os.Getwd() // Without it, the path is relative.
 	for _, folder := range [...]string{working, os.TempDir()} {
-		if file, err = os.OpenFile(filepath.Join(folder, hprof.WithProcess("kopi_err_pid%p.log")), os.O_WRONLY|os.O_CREATE|os.O_EXCL, private); err == nil {
+		if file, err = os.OpenFile(filepath.Join(folder, host.WithProcess("kopi_err_pid%p.log")), os.O_WRONLY|os.O_CREATE|os.O_EXCL, private); err == nil {
 			break
 		}
 	}

@@ -1,6 +1,9 @@
 package jvm
 
 import (
+	"cmp"
+
+	"github.com/kopi-jvm/kopi/internal/class/bytecode"
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
@@ -29,11 +32,7 @@ func readArray(a *thread.Args, primitiveOnly bool) (object.Ref, error) {
 
 // readKind reads a primitive type as newarray encodes it (JVMS 6.5). Any other code gives Void, which nothing converts to.
 func readKind(a *thread.Args) classfile.Kind {
-	const first, kinds = 4, "ZCFDBSIJ"
-	if i := int(uint8(a.Word())) - first; i >= 0 && i < len(kinds) {
-		return classfile.Kind(kinds[i])
-	}
-	return classfile.Void
+	return cmp.Or(bytecode.ArrayKind(int(uint8(a.Word()))), classfile.Void)
 }
 
 // locate returns the place and kind of an array's element.

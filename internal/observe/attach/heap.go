@@ -9,6 +9,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/heap"
+	"github.com/kopi-jvm/kopi/internal/host"
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/observe/heapwalk"
@@ -100,7 +101,7 @@ func dumpHeap(t *thread.Thread, arguments [3]string) ([]byte, error) {
 }
 
 func heapDumpCommand(t *thread.Thread, v values) ([]byte, error) {
-	return dump(t, hprof.Request{Path: hprof.WithProcess(v["filename"]), Collect: v["-all"] == "false", Overwrite: v["-overwrite"] == "true"}, v["-gz"])
+	return dump(t, hprof.Request{Path: host.WithProcess(v["filename"]), Collect: v["-all"] == "false", Overwrite: v["-overwrite"] == "true"}, v["-gz"])
 }
 
 func dump(t *thread.Thread, r hprof.Request, level string) ([]byte, error) {

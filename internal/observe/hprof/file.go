@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/heap"
+	"github.com/kopi-jvm/kopi/internal/host"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -88,11 +88,6 @@ func Reason(err error) string {
 	return strings.ToUpper(text[:1]) + text[1:]
 }
 
-// WithProcess puts the process's number for each %p in a file's name.
-func WithProcess(path string) string {
-	return strings.ReplaceAll(path, "%p", strconv.Itoa(os.Getpid()))
-}
-
 var firstError struct {
 	sync.Mutex // other threads that run out wait, so that they don't end the process meanwhile
 	dumped     bool
@@ -110,10 +105,10 @@ func OnOutOfMemory(t *thread.Thread, description string) {
 		return
 	}
 	firstError.dumped = true
-	r := Request{Path: WithProcess(path), GzipLevel: level}
+	r := Request{Path: host.WithProcess(path), GzipLevel: level}
 	t.Block(func() {
 		if info, err := os.Stat(r.Path); r.Path == "" || err == nil && info.IsDir() {
-			if r.Path = filepath.Join(r.Path, WithProcess("java_pid%p.hprof")); level != 0 {
+			if r.Path = filepath.Join(r.Path, host.WithProcess("java_pid%p.hprof")); level != 0 {
 				r.Path += ".gz"
 			}
 		}
