@@ -1,5 +1,5 @@
 // Package classfile parses class files and checks their format (JVMS 4.1 to 4.8). It also owns
-// descriptors and modified UTF-8. It imports only the standard library.
+// descriptors and modified UTF-8. Of Kopi it imports only raw.
 //
 // A File is an index into the class's bytes. Its only pointers are its four slices, whose elements
 // are pointer-free, so it can be copied into an arena outside Go's heap. The strings that it

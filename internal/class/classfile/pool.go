@@ -2,7 +2,8 @@ package classfile
 
 import (
 	"encoding/binary"
-	"unsafe"
+
+	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
 // A Tag is the kind of a constant. 0 stands for an unusable index.
@@ -92,10 +93,7 @@ func (f *File) Utf8(i uint16) string {
 	}
 	b := f.Bytes[f.Pool[i]+1:]
 	n := binary.BigEndian.Uint16(b)
-	if n == 0 {
-		return ""
-	}
-	return unsafe.String(&b[2], n)
+	return raw.String(b[2 : 2+int(n)])
 }
 
 // ClassName returns the name in a Class constant: an internal name or an array's descriptor.

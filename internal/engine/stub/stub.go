@@ -333,6 +333,10 @@ func (g *generator) countReceiver() {
 
 // CFunction returns a C function that asks for a service.
 func CFunction(caller thread.Caller, f thread.Func) raw.Address {
-	thunk := ServiceThunk(thread.Register(caller, f), caller)
-	return generate("C function", func(g *generator) { g.Bytes = append(g.Bytes, thunk...) })
+	service := thread.Register(caller, f)
+	return generate("C function", func(g *generator) {
+		g.Move(W32, RAX, Imm(service))
+		g.Move64(R11, uint64(caller.Entry()))
+		g.JumpVia(R11)
+	})
 }

@@ -2,7 +2,6 @@ package amd64
 
 import (
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
-	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
 // Branch jumps to a label if a condition holds.
@@ -124,14 +123,4 @@ func (a *Assembler) JumpTable(index Operand, targets []Label) {
 	for _, l := range targets {
 		a.Address(l)
 	}
-}
-
-// ServiceThunk returns a C function that asks for a service. The code works at any address.
-func ServiceThunk(s thread.Service, caller thread.Caller) []byte {
-	var a Assembler
-	a.Bytes = make([]byte, 0, 18)
-	a.Move(W32, RAX, Imm(s))
-	a.Move64(R11, uint64(caller.Entry()))
-	a.JumpVia(R11)
-	return a.Bytes
 }

@@ -1,6 +1,5 @@
 // Package amd64 assembles x86-64 instructions. It is the only package that knows their encodings, and it imports
-// nothing of Kopi but raw, and thread for the thunks through which C calls Go. It needs only SSE2; CPU says
-// what more there is.
+// nothing of Kopi but raw. It needs only SSE2; CPU says what more there is.
 package amd64
 
 // Operand is a register, a place in memory or a 32-bit immediate.
