@@ -132,7 +132,7 @@ func Explain(m *meta.Method) {
 	p := progressOf(m)
 	if c := p.best(); c != nil && journalOf(m).Notes == nil && code.Of(m.Body.Load()) != nil && !m.Is(meta.Obsolete) {
 		osr := int(c.Optimized.OSR)
-		if kind := min(osr+1, 1); p.queued[kind] == nil && !p.refused[kind] {
+		if kind := entryKind(osr); p.queued[kind] == nil && !p.refused[kind] {
 			p.queued[kind] = enqueue(m, osr)
 		}
 	}

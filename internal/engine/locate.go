@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"fmt"
+
 	"github.com/kopi-jvm/kopi/internal/engine/code"
+	"github.com/kopi-jvm/kopi/internal/engine/stub"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
@@ -20,4 +23,24 @@ func CodeAt(pc raw.Address) *code.Code {
 		}
 	}
 	return nil
+}
+
+// Describe says what the code at an address is. It takes no lock, so that it works in a crash.
+func Describe(pc raw.Address) string {
+	for start, s := range stub.All() {
+		if pc-start < raw.Address(s.Size) {
+			return "stub " + s.Name
+		}
+	}
+	if tiers.Templates != nil && IsInterpreter(pc) {
+		return fmt.Sprintf("interpreter+%#x", pc-tiers.Start)
+	}
+	for _, all := range tiers.code {
+		for _, c := range all {
+			if pc-c.Start < raw.Address(c.Size) {
+				return fmt.Sprintf("%s+%#x", c.Body.Method, pc-c.Start)
+			}
+		}
+	}
+	return "not generated code"
 }

@@ -2,11 +2,9 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/kopi-jvm/kopi/internal/class/meta"
@@ -17,8 +15,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/opt/pass"
 	"github.com/kopi-jvm/kopi/internal/engine/template"
 	"github.com/kopi-jvm/kopi/internal/flags"
-	"github.com/kopi-jvm/kopi/internal/host"
-	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/metaspace"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
@@ -33,12 +29,26 @@ const (
 	noOSR        = -1
 )
 
+// The ways into optimized code. A method asks for each separately.
+const (
+	forCalls = iota
+	forLoop
+	entryKinds
+)
+
+func entryKind(osr int) int {
+	if osr == noOSR {
+		return forCalls
+	}
+	return forLoop
+}
+
 // progress is a method's way through the top tier. The lock of tiers guards it.
 type progress struct {
 	current   *code.Code
 	loops     []*code.Code
-	queued    [2]*request // for the method, and for a loop
-	refused   [2]bool
+	queued    [entryKinds]*request
+	refused   [entryKinds]bool
 	calls     uint32 // as of the last time that it was hot
 	misses    int    // times in a row that it was hot in a loop that has no code, while another has
 	discards  int
@@ -56,23 +66,6 @@ type progressKey struct{ method *meta.Method }
 
 func progressOf(m *meta.Method) *progress {
 	return meta.Attached(m.Class.Domain(), progressKey{m}, func() *progress { return new(progress) })
-}
-
-// request asks for a compilation. The one that has been asked for most often goes first.
-type request struct {
-	method *meta.Method
-	osr    int
-	asked  int
-	isKept bool
-	keep   handle.Handle // the method's class
-	done   chan struct{}
-}
-
-var queue struct {
-	requests  []*request
-	wake      *sync.Cond
-	compilers int
-	idle      int
 }
 
 // scaled returns a threshold as the options have it.
@@ -118,7 +111,7 @@ func askToOptimize(t *thread.Thread, b *meta.Body, osr int) (c *code.Code, pendi
 			return c, nil
 		}
 	}
-	if len(m.Code()) > largestOptimized || !build.IsOptimizable(m) || !metaspace.HasAddresses() || p.discards > mostDiscards || p.refused[0] && p.refused[1] {
+	if len(m.Code()) > largestOptimized || !build.IsOptimizable(m) || !metaspace.HasAddresses() || p.discards > mostDiscards || p.refused[forCalls] && p.refused[forLoop] {
 		b.SetHeat(math.MaxInt32)
 		return nil, nil
 	}
@@ -136,80 +129,17 @@ func askToOptimize(t *thread.Thread, b *meta.Body, osr int) (c *code.Code, pendi
 		p.misses, isStuck = p.misses+1, false
 		b.SetHeat(min(b.Heat, soon))
 	}
-	for kind, isWanted := range [...]bool{p.current == nil && (osr == noOSR || calls >= fewCalls) && !m.Is(meta.Obsolete), isStuck} {
+	for kind, isWanted := range [...]bool{forCalls: p.current == nil && (osr == noOSR || calls >= fewCalls) && !m.Is(meta.Obsolete), forLoop: isStuck} {
 		if !isWanted || p.refused[kind] {
 			continue
 		}
 		if p.queued[kind] == nil {
-			p.queued[kind] = enqueue(m, [...]int{noOSR, osr}[kind])
+			p.queued[kind] = enqueue(m, [...]int{forCalls: noOSR, forLoop: osr}[kind])
 		}
 		p.queued[kind].asked++
 		pending = append(pending, p.queued[kind])
 	}
 	return c, pending
-}
-
-func enqueue(m *meta.Method, osr int) *request {
-	r := &request{method: m, osr: osr, keep: handle.Global.New(m.Class.Mirror.Ref()), done: make(chan struct{})}
-	r.isKept = Warmth.Keeps && progressOf(m).refreshes == 0
-	unfinished.Add(1)
-	queue.requests = append(queue.requests, r)
-	if queue.wake == nil {
-		queue.wake = sync.NewCond(&tiers.Mutex)
-	}
-	if queue.idle == 0 && queue.compilers < max(1, host.Processors(config.Options)/3) {
-		queue.compilers++
-		go runCompiler()
-	}
-	queue.wake.Signal()
-	return r
-}
-
-// nextRequest waits for work. The thread must be blocked.
-func nextRequest() *request {
-	tiers.Lock()
-	defer tiers.Unlock()
-	for len(queue.requests) == 0 {
-		queue.idle++
-		queue.wake.Wait()
-		queue.idle--
-	}
-	r := slices.MaxFunc(queue.requests, func(a, b *request) int { return a.asked - b.asked })
-	queue.requests = slices.DeleteFunc(queue.requests, func(other *request) bool { return other == r })
-	return r
-}
-
-func runCompiler() {
-	t, err := thread.New(0)
-	for ; err != nil; t, err = thread.New(0) { // C code has used up the addresses. Baseline code serves meanwhile.
-		time.Sleep(time.Second)
-	}
-	var r *request
-	defer func() {
-		thread.Fatal(nil, compilerFault{r, recover()})
-	}()
-	var compiler opt.Compiler
-	for {
-		r = nextRequest()
-		t.Unblock()
-		mark := t.Mark()
-		optimize(t, &compiler, r)
-		t.Release(mark)
-		makeRoom(t)
-		handle.Global.Delete(r.keep)
-		t.State.Store(thread.Blocked)
-		close(r.done)
-		unfinished.Add(-1)
-	}
-}
-
-type compilerFault struct {
-	request *request
-	cause   any
-}
-
-func (f compilerFault) String() string {
-	return fmt.Sprintf("%v, while optimizing %s", f.cause, f.request.method)
 }
 
 func optimize(t *thread.Thread, compiler *opt.Compiler, r *request) {
@@ -228,7 +158,7 @@ func optimize(t *thread.Thread, compiler *opt.Compiler, r *request) {
 
 	tiers.Lock()
 	defer tiers.Unlock()
-	p, kind := progressOf(m), min(r.osr+1, 1)
+	p, kind := progressOf(m), entryKind(r.osr)
 	p.queued[kind] = nil
 	recordAttempt(m, options.Notes, err)
 	if err != nil {

@@ -11,7 +11,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
 	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/stub"
-	"github.com/kopi-jvm/kopi/internal/memory/raw"
 )
 
 func name(m *meta.Method) string { return m.Class.String() + "::" + m.Name() }
@@ -75,24 +74,4 @@ func WritePerfMap() error {
 		}
 	}
 	return os.WriteFile(fmt.Sprintf("/tmp/perf-%d.map", os.Getpid()), text, 0o600)
-}
-
-// Describe says what the code at an address is. It takes no lock, so that it works in a crash.
-func Describe(pc raw.Address) string {
-	for start, s := range stub.All() {
-		if pc-start < raw.Address(s.Size) {
-			return "stub " + s.Name
-		}
-	}
-	if tiers.Templates != nil && pc-tiers.Start < raw.Address(tiers.Size) {
-		return fmt.Sprintf("interpreter+%#x", pc-tiers.Start)
-	}
-	for _, all := range tiers.code {
-		for _, c := range all {
-			if pc-c.Start < raw.Address(c.Size) {
-				return fmt.Sprintf("%s+%#x", c.Body.Method, pc-c.Start)
-			}
-		}
-	}
-	return "not generated code"
 }

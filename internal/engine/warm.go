@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/kopi-jvm/kopi/internal/class/load"
@@ -165,7 +164,7 @@ func awaitsRecall(k *code.Kept) bool { return k != nil && int(k.Tried) != 1<<len
 func postpone(b *meta.Body, k *code.Kept) bool {
 	used := b.HeatUsed()
 	if used >= k.Due {
-		if Warmth.Log != nil && k.Adopted == 0 && len(k.Versions) > 0 && progressOf(b.Method).queued == [2]*request{} {
+		if Warmth.Log != nil && k.Adopted == 0 && len(k.Versions) > 0 && progressOf(b.Method).queued == [entryKinds]*request{} {
 			Warmth.Log("%s is optimized anew: its kept code needs %s", name(b.Method), describeFact(k.Versions[0].Facts, int(k.Blocker)))
 		}
 		return false
@@ -208,21 +207,4 @@ func ImageCompiler(place template.Place) *template.Compiler {
 		return nil
 	}
 	return template.NewCompiler(tiers.Options, place)
-}
-
-// unfinished counts the requests that are queued or being compiled.
-var unfinished atomic.Int32
-
-// IsCompiling reports whether any optimization is under way.
-func IsCompiling() bool { return unfinished.Load() > 0 }
-
-// FinishCompiling waits until all that is asked for is optimized, or until a deadline. The program has ended, so one more
-// compiler takes its place.
-func FinishCompiling(deadline time.Time) {
-	if IsCompiling() && time.Now().Before(deadline) {
-		go runCompiler()
-	}
-	for IsCompiling() && time.Now().Before(deadline) {
-		time.Sleep(time.Millisecond)
-	}
 }
