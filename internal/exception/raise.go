@@ -1,7 +1,7 @@
 // Package exception makes the exceptions that the VM throws, and shows Java stacks to the library: backtraces, stack
 // trace elements, caller lookups and StackWalker.
 //
-// It imports load, frame and threads, and nothing that runs bytecode. StackOverflowError and OutOfMemoryError are made
+// It imports load, frame, continuation, native and threads. StackOverflowError and OutOfMemoryError are made
 // without running Java, so they can be thrown when there is no stack or heap left.
 package exception
 

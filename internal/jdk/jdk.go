@@ -1,6 +1,6 @@
 // Package jdk finds an installed JDK, reads its run-time image, and mirrors it in a folder without its VM.
 //
-// It imports no other part of Kopi. It needs only a JDK's release file and lib/modules, so it
+// Of Kopi it imports only raw. It needs only a JDK's release file and lib/modules, so it
 // works in a JDK that has neither bin/ nor lib/server/. An image stays mapped for the life of the process,
 // which keeps every view of it valid.
 package jdk

@@ -1,6 +1,6 @@
 // Package launcher is the java command: it reads the command line and runs what that asks for.
 //
-// It stands at the top of Kopi, and only cmd/kopi imports it. It handles the options of java's launcher and
+// It stands at the top of Kopi, and only commands import it. It handles the options of java's launcher and
 // passes the rest to the VM, whose options belong to package flags. An error's text is what java prints.
 package launcher
 

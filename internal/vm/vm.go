@@ -1,6 +1,6 @@
 // Package vm puts the parts together: it boots the class library, runs a main class, and shuts down.
 //
-// It imports every other part but the launcher. There is one VM in a process. The goroutine that starts it is Java's
+// It may import every part but the Go API and the launcher. There is one VM in a process. The goroutine that starts it is Java's
 // main thread, and makes all later calls here. Between those calls it counts as blocked, so collections go on.
 package vm
 

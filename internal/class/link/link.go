@@ -1,7 +1,7 @@
 // Package link builds a class's run-time form from its class file and its supertypes: field layout, subtype tables
 // and dispatch tables. It also looks members up and selects methods, as JVMS 5.4 has it.
 //
-// It imports classfile, config, meta and the memory packages. It never loads a class, allocates an object or runs Java.
+// It imports classfile, config, meta, throw and the memory packages. It never loads a class, allocates an object or runs Java.
 package link
 
 import (

@@ -1,7 +1,7 @@
 // Package code owns the code cache, and what the VM must know about each piece of machine code: where its safepoints
 // are, what it refers to and what it assumes.
 //
-// It imports meta and the memory packages, and knows no instruction set. The cache lies below raw.NearLimit.
+// It imports meta, bytecode and the memory packages, and knows no machine instruction. The cache lies below raw.NearLimit.
 package code
 
 import (

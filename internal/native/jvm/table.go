@@ -1,7 +1,7 @@
 // Package jvm serves the JVM_* functions behind classes, loaders, modules, core reflection, arrays, objects and
 // access control, and converts between reflection's objects and metadata.
 //
-// It imports load, lang, frame and what they import. Members are listed in class file order, and the slot of a
+// It imports native, exception and what they import. Members are listed in class file order, and the slot of a
 // reflected member is its Ordinal.
 package jvm
 
