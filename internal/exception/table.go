@@ -2,22 +2,21 @@ package exception
 
 import (
 	"github.com/kopi-jvm/kopi/internal/native"
-	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
 // Table returns the functions through which the library sees Java stacks.
 func Table() native.Table {
 	return native.Table{Exports: []native.Export{
-		{Name: "JVM_FillInStackTrace", Caller: thread.FromEnv, Func: fillInStackTrace},
-		{Name: "JVM_GetExtendedNPEMessage", Caller: thread.FromEnv, Func: extendedNullPointerMessage},
-		{Name: "JVM_InitStackTraceElementArray", Caller: thread.FromEnv, Func: initStackTraceElementArray},
-		{Name: "JVM_InitStackTraceElement", Caller: thread.FromEnv, Func: initStackTraceElement},
-		{Name: "JVM_GetStackTrace", Caller: thread.FromEnv, Func: getStackTrace},
-		{Name: "JVM_DumpThreads", Caller: thread.FromEnv, Func: dumpThreads},
-		{Name: "JVM_GetCallerClass", Caller: thread.FromEnv, Func: getCallerClass},
-		{Name: "JVM_CallStackWalk", Caller: thread.FromEnv, Func: callStackWalk},
-		{Name: "JVM_MoreStackWalk", Caller: thread.FromEnv, Func: moreStackWalk},
-		{Name: "JVM_SetStackWalkContinuation", Caller: thread.FromEnv, Func: setStackWalkContinuation},
-		{Name: "JVM_ExpandStackFrameInfo", Caller: thread.FromEnv, Func: expandStackFrameInfo},
+		native.WithEnv("JVM_FillInStackTrace", fillInStackTrace),
+		native.WithEnv("JVM_GetExtendedNPEMessage", extendedNullPointerMessage),
+		native.WithEnv("JVM_InitStackTraceElementArray", initStackTraceElementArray),
+		native.WithEnv("JVM_InitStackTraceElement", initStackTraceElement),
+		native.WithEnv("JVM_GetStackTrace", getStackTrace),
+		native.WithEnv("JVM_DumpThreads", dumpThreads),
+		native.WithEnv("JVM_GetCallerClass", getCallerClass),
+		native.WithEnv("JVM_CallStackWalk", callStackWalk),
+		native.WithEnv("JVM_MoreStackWalk", moreStackWalk),
+		native.WithEnv("JVM_SetStackWalkContinuation", setStackWalkContinuation),
+		native.WithEnv("JVM_ExpandStackFrameInfo", expandStackFrameInfo),
 	}}
 }

@@ -35,3 +35,9 @@ func Reference(h handle.Handle, err error) (thread.Value, error) {
 	}
 	return thread.Object(h), nil
 }
+
+// WithEnv exports a function whose first argument is a JNIEnv.
+func WithEnv(name string, f thread.Func) Export { return Export{name, thread.FromEnv, f} }
+
+// WithoutEnv exports a function that C calls on a Java thread, without a JNIEnv.
+func WithoutEnv(name string, f thread.Func) Export { return Export{name, thread.FromC, f} }

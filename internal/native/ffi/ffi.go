@@ -23,7 +23,7 @@ const abi = "jdk/internal/foreign/abi/"
 // Table returns the package's native functions.
 func Table() native.Table {
 	return native.Table{
-		Exports: []native.Export{{Name: "JVM_IsForeignLinkerSupported", Caller: thread.FromC, Func: succeed}},
+		Exports: []native.Export{native.WithoutEnv("JVM_IsForeignLinkerSupported", succeed)},
 		Builtins: []native.Builtin{
 			{Class: abi + "NativeEntryPoint", Name: "registerNatives", Func: succeed},
 			{Class: abi + "NativeEntryPoint", Name: "makeDowncallStub", Func: makeDowncall},

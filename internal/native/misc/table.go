@@ -7,7 +7,6 @@ package misc
 
 import (
 	"github.com/kopi-jvm/kopi/internal/native"
-	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
 // Table returns the package's native functions.
@@ -16,9 +15,9 @@ func Table() native.Table {
 	const vector = "jdk/internal/vm/vector/VectorSupport"
 	return native.Table{
 		Exports: []native.Export{
-			{Name: "JVM_SupportsCX8", Caller: thread.FromC, Func: supportsCX8},
-			{Name: "JVM_InitAgentProperties", Caller: thread.FromEnv, Func: initAgentProperties},
-			{Name: "JVM_GetTemporaryDirectory", Caller: thread.FromEnv, Func: temporaryDirectory},
+			native.WithoutEnv("JVM_SupportsCX8", supportsCX8),
+			native.WithEnv("JVM_InitAgentProperties", initAgentProperties),
+			native.WithEnv("JVM_GetTemporaryDirectory", temporaryDirectory),
 		},
 		Builtins: []native.Builtin{
 			{Class: unsafe, Name: "registerNatives", Func: native.Nothing},

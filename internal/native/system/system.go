@@ -19,57 +19,51 @@ import (
 
 // Table returns the package's native functions.
 func Table() native.Table {
-	env := func(name string, f thread.Func) native.Export {
-		return native.Export{Name: name, Caller: thread.FromEnv, Func: f}
-	}
-	plain := func(name string, f thread.Func) native.Export {
-		return native.Export{Name: name, Caller: thread.FromC, Func: f}
-	}
 	return native.Table{Exports: []native.Export{
-		env("JVM_GetProperties", getProperties),
-		env("JVM_GetVmArguments", getVMArguments),
+		native.WithEnv("JVM_GetProperties", getProperties),
+		native.WithEnv("JVM_GetVmArguments", getVMArguments),
 
-		env("JVM_CurrentTimeMillis", long(func() int64 { return time.Now().UnixMilli() })),
-		env("JVM_NanoTime", long(nanoTime)),
-		env("JVM_GetNanoTimeAdjustment", getNanoTimeAdjustment),
+		native.WithEnv("JVM_CurrentTimeMillis", long(func() int64 { return time.Now().UnixMilli() })),
+		native.WithEnv("JVM_NanoTime", long(nanoTime)),
+		native.WithEnv("JVM_GetNanoTimeAdjustment", getNanoTimeAdjustment),
 
-		plain("JVM_TotalMemory", long(func() uint64 { return heap.Java.Committed() })),
-		plain("JVM_FreeMemory", long(freeMemory)),
-		plain("JVM_MaxMemory", long(func() uint64 { return heap.Java.Max() })),
-		plain("JVM_MaxObjectInspectionAge", long(millisSinceFullCollection)),
-		plain("JVM_GC", collect),
+		native.WithoutEnv("JVM_TotalMemory", long(func() uint64 { return heap.Java.Committed() })),
+		native.WithoutEnv("JVM_FreeMemory", long(freeMemory)),
+		native.WithoutEnv("JVM_MaxMemory", long(func() uint64 { return heap.Java.Max() })),
+		native.WithoutEnv("JVM_MaxObjectInspectionAge", long(millisSinceFullCollection)),
+		native.WithoutEnv("JVM_GC", collect),
 
-		plain("JVM_BeforeHalt", native.Nothing), // no part of the VM has output to finish
-		plain("JVM_Halt", halt),
+		native.WithoutEnv("JVM_BeforeHalt", native.Nothing), // no part of the VM has output to finish
+		native.WithoutEnv("JVM_Halt", halt),
 
-		plain("JVM_ActiveProcessorCount", activeProcessorCount),
-		plain("JVM_IsUseContainerSupport", boolean(func() bool { return config.Options.UseContainerSupport })),
-		plain("JVM_IsContainerized", boolean(func() bool { return config.Options.UseContainerSupport && host.Containerized() })),
-		plain("JVM_IsPreviewEnabled", boolean(func() bool { return config.Options.EnablePreview })),
-		plain("JVM_IsFinalizationEnabled", boolean(func() bool { return config.Options.Finalization })),
+		native.WithoutEnv("JVM_ActiveProcessorCount", activeProcessorCount),
+		native.WithoutEnv("JVM_IsUseContainerSupport", boolean(func() bool { return config.Options.UseContainerSupport })),
+		native.WithoutEnv("JVM_IsContainerized", boolean(func() bool { return config.Options.UseContainerSupport && host.Containerized() })),
+		native.WithoutEnv("JVM_IsPreviewEnabled", boolean(func() bool { return config.Options.EnablePreview })),
+		native.WithoutEnv("JVM_IsFinalizationEnabled", boolean(func() bool { return config.Options.Finalization })),
 
-		env("JVM_GetAndClearReferencePendingList", takePendingReferences),
-		env("JVM_HasReferencePendingList", boolean(func() bool { return heap.Java.HasPending() })),
-		env("JVM_WaitForReferencePendingList", awaitPendingReferences),
-		env("JVM_ReferenceRefersTo", refersTo),
-		env("JVM_PhantomReferenceRefersTo", refersTo),
-		env("JVM_ReferenceClear", clearReference),
-		env("JVM_ReportFinalizationComplete", native.Nothing), // only feeds statistics
+		native.WithEnv("JVM_GetAndClearReferencePendingList", takePendingReferences),
+		native.WithEnv("JVM_HasReferencePendingList", boolean(func() bool { return heap.Java.HasPending() })),
+		native.WithEnv("JVM_WaitForReferencePendingList", awaitPendingReferences),
+		native.WithEnv("JVM_ReferenceRefersTo", refersTo),
+		native.WithEnv("JVM_PhantomReferenceRefersTo", refersTo),
+		native.WithEnv("JVM_ReferenceClear", clearReference),
+		native.WithEnv("JVM_ReportFinalizationComplete", native.Nothing), // only feeds statistics
 
 		// There is no shared archive, and none is being made.
-		env("JVM_IsSharingEnabled", native.Nothing),
-		env("JVM_IsCDSDumpingEnabled", native.Nothing),
-		env("JVM_IsDumpingClassList", native.Nothing),
-		plain("JVM_GetCDSConfigStatus", native.Nothing),
-		plain("JVM_GetRandomSeedForDumping", native.Nothing),
-		env("JVM_InitializeFromArchive", native.Nothing),
-		env("JVM_NeedsClassInitBarrierForCDS", native.Nothing),
-		env("JVM_LogLambdaFormInvoker", native.Nothing),
-		env("JVM_RegisterLambdaProxyClassForArchiving", native.Nothing),
-		env("JVM_LookupLambdaProxyClassFromArchive", native.Nothing),
-		env("JVM_DefineArchivedModules", noArchive),
-		env("JVM_DumpClassListToFile", noArchive),
-		env("JVM_DumpDynamicArchive", noArchive),
+		native.WithEnv("JVM_IsSharingEnabled", native.Nothing),
+		native.WithEnv("JVM_IsCDSDumpingEnabled", native.Nothing),
+		native.WithEnv("JVM_IsDumpingClassList", native.Nothing),
+		native.WithoutEnv("JVM_GetCDSConfigStatus", native.Nothing),
+		native.WithoutEnv("JVM_GetRandomSeedForDumping", native.Nothing),
+		native.WithEnv("JVM_InitializeFromArchive", native.Nothing),
+		native.WithEnv("JVM_NeedsClassInitBarrierForCDS", native.Nothing),
+		native.WithEnv("JVM_LogLambdaFormInvoker", native.Nothing),
+		native.WithEnv("JVM_RegisterLambdaProxyClassForArchiving", native.Nothing),
+		native.WithEnv("JVM_LookupLambdaProxyClassFromArchive", native.Nothing),
+		native.WithEnv("JVM_DefineArchivedModules", noArchive),
+		native.WithEnv("JVM_DumpClassListToFile", noArchive),
+		native.WithEnv("JVM_DumpDynamicArchive", noArchive),
 	}}
 }
 
