@@ -6,12 +6,8 @@
 package threads
 
 import (
-	"cmp"
-	"maps"
 	"math"
 	"runtime/debug"
-	"slices"
-	"sync"
 
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/lang"
@@ -110,75 +106,4 @@ func Guard(t *thread.Thread) {
 func Enter(t *thread.Thread) {
 	debug.SetPanicOnFault(true)
 	t.Attach()
-}
-
-// alive lists the threads that Java can see. Its lock is never held across a safepoint.
-var alive struct {
-	sync.Mutex
-	order            map[*thread.Thread]uint64
-	started          uint64
-	nonDaemons, peak int
-	allocatedByEnded uint64
-}
-
-var nonDaemonEnded = sync.Cond{L: &alive.Mutex}
-
-func enlist(t *thread.Thread) {
-	alive.Lock()
-	defer alive.Unlock()
-	if alive.order == nil {
-		alive.order = map[*thread.Thread]uint64{}
-	}
-	alive.started++
-	alive.order[t] = alive.started
-	alive.peak = max(alive.peak, len(alive.order))
-	if !t.Daemon {
-		alive.nonDaemons++
-	}
-}
-
-func delist(t *thread.Thread) {
-	alive.Lock()
-	defer alive.Unlock()
-	delete(alive.order, t)
-	alive.allocatedByEnded += t.AllocatedBytes()
-	if !t.Daemon {
-		alive.nonDaemons--
-		nonDaemonEnded.Broadcast()
-	}
-}
-
-func count() int {
-	alive.Lock()
-	defer alive.Unlock()
-	return len(alive.order)
-}
-
-// Alive returns local handles of the platform threads that are alive, oldest first.
-func Alive(t *thread.Thread) []handle.Handle {
-	alive.Lock()
-	defer alive.Unlock()
-	byAge := func(a, b *thread.Thread) int { return cmp.Compare(alive.order[a], alive.order[b]) }
-	var handles []handle.Handle
-	for _, other := range slices.SortedFunc(maps.Keys(alive.order), byAge) {
-		if Of(other.Carrier) != nil {
-			handles = append(handles, t.Handle(other.Carrier))
-		}
-	}
-	return handles
-}
-
-// AwaitOthers waits until every other thread is a daemon.
-func AwaitOthers(t *thread.Thread) {
-	own := 1
-	if t.Daemon {
-		own = 0
-	}
-	t.Block(func() {
-		alive.Lock()
-		defer alive.Unlock()
-		for alive.nonDaemons > own {
-			nonDaemonEnded.Wait()
-		}
-	})
 }
