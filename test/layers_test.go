@@ -21,6 +21,10 @@ var layers = [][]string{
 	{"heap", "class/link"},
 	{"lang"},
 	{"class/load"},
+	{"engine/code", "engine/frame", "engine/opt/ir"},
+	{"engine/asm", "engine/continuation"},
+	{"engine/stub", "engine/template", "engine/kernel"},
+	{"engine/opt/build", "engine/opt/pass"},
 	{"engine"},
 	{"native", "exception", "invoke", "observe/heapwalk", "warm"},
 	{"agent"},
@@ -46,6 +50,13 @@ func layerOf(pkg string) int {
 	return -1
 }
 
+func importsOf(t *testing.T, file string) (paths []string) {
+	for _, spec := range must(parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly))(t).Imports {
+		paths = append(paths, strings.Trim(spec.Path.Value, `"`))
+	}
+	return paths
+}
+
 func TestImportsPointDown(t *testing.T) {
 	for _, file := range sourceFiles(t) {
 		if path.Ext(file) != ".go" {
@@ -56,10 +67,20 @@ func TestImportsPointDown(t *testing.T) {
 			t.Errorf("%s is in no layer", file)
 			continue
 		}
-		for _, spec := range must(parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly))(t).Imports {
-			if pkg, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ours && layerOf(pkg) > own {
-				t.Errorf("%s imports %s, which is above it", file, spec.Path.Value)
+		for _, imported := range importsOf(t, file) {
+			if pkg, ours := strings.CutPrefix(imported, module); ours && layerOf(pkg) > own {
+				t.Errorf("%s imports %s, which is above it", file, imported)
 			}
+		}
+	}
+}
+
+func TestUnsafeStaysWithMemoryAndMachineCode(t *testing.T) {
+	owners := []string{"memory", "gc", "thread", "engine"}
+	for _, file := range sourceFiles(t) {
+		part, _, _ := strings.Cut(strings.TrimPrefix(file, "../internal/"), "/")
+		if path.Ext(file) == ".go" && !slices.Contains(owners, part) && slices.Contains(importsOf(t, file), "unsafe") {
+			t.Errorf("%s imports unsafe instead of memory/raw", file)
 		}
 	}
 }
