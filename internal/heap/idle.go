@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/gc/usage"
 )
 
@@ -16,8 +17,9 @@ const (
 // watching is set from a collection until the process has given memory back. A heap that never collects is small.
 var watching atomic.Bool
 
+// watchForIdleness leaves the heap alone while a person may be looking at it from a breakpoint.
 func watchForIdleness() {
-	if !watching.Swap(true) {
+	if len(config.Options.Inspector.Breaks) == 0 && !watching.Swap(true) {
 		go giveBackWhenIdle()
 	}
 }

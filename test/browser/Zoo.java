@@ -4,6 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** Has one of each thing that the inspector shows. Then it drops its exhibit at the first line of input, and ends at the second. */
@@ -140,6 +141,14 @@ public class Zoo {
         });
     }
 
+    /** Causes minor collections for ever, since the VM would compact the heap of an idle program. */
+    static void litter() {
+        while (true) {
+            garbage = new byte[100_000];
+            LockSupport.parkNanos(50_000_000);
+        }
+    }
+
     static void pose(Exhibit exhibit) throws Exception {
         synchronized (exhibit) {
             System.out.printf("ready %x%n", System.identityHashCode(exhibit));
@@ -162,6 +171,7 @@ public class Zoo {
         for (int i = 0; i < 20_000; i++) {
             garbage = new byte[1000];
         }
+        start("litter", Zoo::litter);
         pose(cages.get(0));
         cages.clear();
         System.gc();
