@@ -61,6 +61,16 @@ func (w workshop) testProfiles(t *testing.T) {
 	expect(t, string(must(os.ReadFile(perfMap))(t)), `^[0-9a-f]+ [0-9a-f]+ Busy::spin$`, `^[0-9a-f]+ [0-9a-f]+ interpreter$`)
 }
 
+func (w workshop) testProfileOfC(t *testing.T) {
+	c := w.command(t, "--profile=cpu", "InC")
+	must(c.CombinedOutput())(t)
+	for text, least := range map[string]time.Duration{"Deflater.deflateBytesBytes:0 ": 300, "InC.𝒳:": 320, "[C code]:0 InC.𝒳:20": 150} {
+		if got := time.Duration(total(t, filepath.Join(c.Dir, "cpu"), 1, text)); got < least*time.Millisecond {
+			t.Errorf("%s has %v of 400ms", text, got)
+		}
+	}
+}
+
 func (w workshop) testProfileOfChurn(t *testing.T) {
 	c := w.command(t, "--profile=cpu", "--alloc-profile=alloc", "Churn")
 	expect(t, string(must(c.CombinedOutput())(t)), `\Aunloaded true\n\z`)

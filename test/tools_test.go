@@ -37,7 +37,7 @@ func TestTools(t *testing.T) {
 	})
 	for name, test := range map[string]func(*testing.T){
 		"out of memory": w.testOutOfMemory, "off": w.testSwitchedOff, "killed": w.testKilled, "stranger": w.testStranger,
-		"profiles": w.testProfiles, "profile of churn": w.testProfileOfChurn, "bad profile": w.testBadProfile,
+		"profiles": w.testProfiles, "profile of C": w.testProfileOfC, "profile of churn": w.testProfileOfChurn, "bad profile": w.testBadProfile,
 	} {
 		t.Run(name, func(t *testing.T) { t.Parallel(); test(t) })
 	}

@@ -33,6 +33,7 @@ func (t *Thread) Arrive(system raw.Address) {
 	t.startClocks()
 	t.cpuStart[UserTime] -= user
 	t.cpuStart[TotalTime] -= total
+	t.setTimed(true)
 }
 
 // ClearInterrupt drops an interrupt that was meant for the thread's previous user.

@@ -38,6 +38,6 @@ func record(path string, start func() (*profile.Recording, error)) error {
 	if err != nil {
 		return errors.Join(fmt.Errorf("can't start a profile: %w", err), file.Close())
 	}
-	native.AtExit(func() error { return errors.Join(recording.Snapshot().WritePprof(file), file.Close()) })
+	native.AtExit(func() error { return errors.Join(recording.Take().WritePprof(file), file.Close()) })
 	return nil
 }

@@ -69,6 +69,14 @@ func EncodeUTF(dst []byte, units []uint16) []byte {
 	return dst
 }
 
+// StandardUTF respells a name from a class file for other programs. Half a surrogate pair becomes U+FFFD.
+func StandardUTF(modified string) string {
+	if utf8.ValidString(modified) {
+		return modified
+	}
+	return string(utf16.Decode(DecodeUTF(nil, modified)))
+}
+
 // validUTF checks modified UTF-8. Old compilers wrote overlong sequences.
 func validUTF(b []byte, overlongOK bool) bool {
 	const ones, highBits = 0x0101010101010101, 0x8080808080808080

@@ -6,6 +6,7 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/kopi-jvm/kopi/internal/config"
+	"github.com/kopi-jvm/kopi/internal/engine/stub"
 
 	. "github.com/kopi-jvm/kopi/internal/engine/asm"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
@@ -16,7 +17,6 @@ var libm = sync.OnceValues(func() (uintptr, error) { return purego.Dlopen("libm.
 // callLibm returns the result of the C function that has the method's name. It neither blocks nor calls back, so the
 // thread stays Running.
 func callLibm(g *generator) {
-	const stack = RBX // which C keeps
 	library, err := libm()
 	var function uintptr
 	if err == nil {
@@ -26,11 +26,11 @@ func callLibm(g *generator) {
 	for i := range int(g.method.ArgSlots) / 2 {
 		g.move(8, x0+Operand(i), Arguments[2*i+1])
 	}
-	g.Move(W64, stack, SP)
+	stub.EnterExitFrame(g.Macro)
 	g.Op(And, W64, SP, Imm(-StackAlignment))
 	g.Move64(Result, uint64(function))
 	g.CallVia(Result)
-	g.Move(W64, SP, stack)
+	g.Leave()
 	g.move(8, Result, x0)
 	g.Return()
 }

@@ -248,7 +248,7 @@ func (g *generator) sqrt() {
 // callC calls a C function that neither blocks nor calls back, so the thread needn't leave the Running state. It has a
 // frame with some bytes of room at the stack pointer, which prepare can use and the caller must leave.
 func (g *generator) callC(name string, room int, prepare func()) {
-	g.Enter()
+	EnterExitFrame(&g.Macro)
 	g.Op(Sub, W64, SP, Imm(room))
 	g.Op(And, W64, SP, Imm(-StackAlignment))
 	prepare()

@@ -8,6 +8,7 @@ import (
 
 	. "github.com/kopi-jvm/kopi/internal/engine/asm"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
+	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/frame"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/thread"
@@ -103,7 +104,8 @@ func (g *generator) claimSample(samples *Samples, none Label) {
 	g.Bind(claimed)
 }
 
-// findFirstFrame sets FP and the bounds. A running thread on its own stack has its frame in the register, and any other in TopFrame.
+// findFirstFrame sets FP and the bounds. Generated code has its frame in the register. C, which may use that register for
+// anything and even runs while the thread is Running, has it in TopFrame, as has Go.
 func (g *generator) findFirstFrame() {
 	const words = len(Sample{}.Stack)
 	saved, done := g.NewLabel(), g.NewLabel()
@@ -118,10 +120,19 @@ func (g *generator) findFirstFrame() {
 	g.Branch(Above, saved)
 	g.Compare(W32, InThread(ThreadState), Imm(thread.Running))
 	g.Branch(NotEqual, saved)
+	start, end := code.Bounds()
+	g.Move(W64, Scratch, Mem(tickContext, SavedPC))
+	g.Op(Sub, W64, Scratch, Imm(start))
+	g.Compare(W64, Scratch, Imm(end-start))
+	g.Branch(AboveOrEqual, saved)
+	g.Move(W64, FP, Mem(tickContext, SavedRegister(FP))) // In a JNI function it is still C's.
+	g.Compare(W64, FP, tickLow)
+	g.Branch(Below, saved)
+	g.Compare(W64, FP, tickHigh)
+	g.Branch(Above, saved)
 	for i := range words {
 		g.Copy(Mem(tickSample, int(unsafe.Offsetof(Sample{}.Stack))+i*frame.SlotSize), Mem(tickLow, i*frame.SlotSize))
 	}
-	g.Move(W64, FP, Mem(tickContext, SavedRegister(FP)))
 	// A frame that has no owner yet is left out. Its return address is in Stack.
 	g.Compare(W64, FP, tickLow)
 	g.Branch(NotEqual, done)

@@ -215,10 +215,15 @@ func (g *generator) request(r Routine) {
 	g.CallVia(Arg6)
 }
 
+// EnterExitFrame starts the frame from which generated code calls Go or C. A profile's sample finds the stack through it.
+func EnterExitFrame(m *Macro) {
+	m.Enter()
+	m.Push(Imm(frame.Exit))
+	m.Move(W64, InThread(ThreadTopFrame), FP)
+}
+
 func (g *generator) inExitFrame(r Routine) {
-	g.Enter()
-	g.Push(Imm(frame.Exit))
-	g.Move(W64, InThread(ThreadTopFrame), FP)
+	EnterExitFrame(&g.Macro)
 	g.request(r)
 	g.Leave()
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/engine"
 	"github.com/kopi-jvm/kopi/internal/gc"
 	"github.com/kopi-jvm/kopi/internal/heap"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/observe/inspect/page"
 	"github.com/kopi-jvm/kopi/internal/observe/inspect/step"
 	"github.com/kopi-jvm/kopi/internal/observe/inspect/timeline"
@@ -30,15 +31,15 @@ import (
 const foldInterval = 10 * time.Second
 
 type inspector struct {
-	timeline *timeline.Timeline
-	stepper  step.Stepper
+	timeline  *timeline.Timeline
+	stepper   step.Stepper
+	recording *profile.Recording
 
 	mu        sync.Mutex // guards the rest
 	thread    *thread.Thread
 	objects   view.Objects
 	flames    view.Flames
 	sources   step.Sources
-	recording *profile.Recording
 	survey    view.Generations
 	surveyDue time.Time
 }
@@ -79,32 +80,37 @@ func start() error {
 	}
 	engine.OnStep = in.stepper.BeforeInstruction
 	in.sample()
-	go every(timeline.SampleInterval, in.sample)
-	go every(foldInterval, func() {
-		in.mu.Lock()
-		defer in.mu.Unlock()
-		in.fold()
-	})
+	ended := make(chan struct{})
+	native.AtExit(func() error { close(ended); return server.Close() }) // A Go program goes on after its VM.
+	go every(timeline.SampleInterval, ended, in.sample)
+	go func() {
+		every(foldInterval, ended, func() {
+			in.mu.Lock()
+			defer in.mu.Unlock()
+			in.fold()
+		})
+		in.recording.Stop()
+	}()
 	go server.Serve(in.serve)
 	fmt.Fprintln(os.Stderr, "Kopi's inspector is at", server.URL())
 	return nil
 }
 
-func every(interval time.Duration, do func()) {
-	for range time.Tick(interval) {
-		do()
+func every(interval time.Duration, ended <-chan struct{}, do func()) {
+	for ticks := time.Tick(interval); ; {
+		select {
+		case <-ticks:
+			do()
+		case <-ended:
+			return
+		}
 	}
 }
 
 func (in *inspector) sample() { in.timeline.Sample(time.Now(), heap.Java.Pools()) }
 
-// fold adds the newest samples to the flame graph. The next recording starts first, so that the threads' timers run on.
-func (in *inspector) fold() {
-	if next, err := profile.StartCPU(); err == nil {
-		in.flames.Add(in.recording.Stop())
-		in.recording = next
-	}
-}
+// fold adds the newest samples to the flame graph.
+func (in *inspector) fold() { in.flames.Add(in.recording.Take()) }
 
 func (in *inspector) serve(r web.Request) web.Response {
 	for _, route := range routes() {
@@ -141,12 +147,19 @@ func plain(ask question) answer {
 
 // running answers a question beside the program, with no collection from its start until it is encoded.
 func running(ask question) answer {
-	return func(in *inspector, q query) web.Response {
+	return func(in *inspector, q query) (response web.Response) {
 		in.mu.Lock()
 		defer in.mu.Unlock()
 		t := in.thread
+		defer func() {
+			if cause := recover(); cause == (thread.Halted{}) {
+				response = web.Failure(web.NotFound, "The program has ended.")
+			} else if cause != nil {
+				thread.Fatal(nil, cause)
+			}
+			t.State.Store(thread.Blocked)
+		}()
 		t.Unblock()
-		defer t.State.Store(thread.Blocked)
 		defer t.Release(t.Mark())
 		return encode(ask(in, q))
 	}

@@ -59,13 +59,7 @@ func recordAllocation(t *thread.Thread, c *meta.Class, size int) {
 			stack = appendVM(stack, "truncated")
 			break
 		}
-		kind := Interpreted
-		if f.IsOptimized() && f.Caller().FP == f.FP {
-			kind = Inlined
-		} else if f.Tag() == frame.Compiled {
-			kind = kindOf(f.Code())
-		}
-		stack = appendJava(stack, f.Method(), f.BCI(), kind)
+		stack = appendJava(stack, f.Method(), f.BCI(), KindOf(f))
 	}
 	objects := -1 / math.Expm1(-float64(size)/AllocationInterval) // one over the chance that this one had
 	allocations.add(stack, objects, objects*float64(size))

@@ -92,9 +92,12 @@ func drain() {
 	for i := range samples.States {
 		if samples.States[i].Load() == stub.SampleFull {
 			s := &samples.All[i]
-			stack = resolve(stack[:0], s)
-			ticks := float64(1 + s.Missed)
-			cpu.add(stack, ticks, ticks*float64(Interval))
+			// The OS thread of an idle roaming thread runs the host's own code, or another thread.
+			if s.Depth > 0 || s.State != thread.Blocked {
+				stack = resolve(stack[:0], s)
+				ticks := float64(1 + s.Missed)
+				cpu.add(stack, ticks, ticks*float64(Interval))
+			}
 			clear(s.Stack[:])
 			samples.States[i].Store(stub.SampleFree)
 		}
@@ -109,7 +112,7 @@ func resolve(stack []uint32, s *stub.Sample) []uint32 {
 		newest = ownerOf(frames[0])
 	}
 	if !newest.runs(pc) { // The code has no frame: it is a leaf, or is starting or ending.
-		stack, pc, returning = appendFrameless(stack, s), 0, true
+		stack, pc, returning = appendFrameless(stack, s, newest), 0, true
 		if i := slices.IndexFunc(s.Stack[:], newest.runs); i >= 0 {
 			pc = s.Stack[i]
 		}
@@ -137,7 +140,7 @@ func resolve(stack []uint32, s *stub.Sample) []uint32 {
 }
 
 func appendCompiled(stack []uint32, c *code.Code, pc raw.Address, returning bool) []uint32 {
-	kind := kindOf(c)
+	kind := KindOfCode(c)
 	if !c.Contains(pc) {
 		return appendJava(stack, c.Body.Method, -1, kind)
 	}
@@ -151,17 +154,37 @@ func appendCompiled(stack []uint32, c *code.Code, pc raw.Address, returning bool
 	return appendJava(stack, inner.method, inner.bci, kind)
 }
 
-func kindOf(c *code.Code) Kind {
+// KindOfCode says what runs a method that has some code, which may be nil.
+func KindOfCode(c *code.Code) Kind {
+	if c == nil {
+		return Interpreted
+	}
 	return [...]Kind{code.Baseline: Baseline, code.Native: Native, code.Optimized: Optimized}[c.Kind]
 }
 
-func appendFrameless(stack []uint32, s *stub.Sample) []uint32 {
+// KindOf says what runs a Java frame.
+func KindOf(f frame.Frame) Kind {
+	switch {
+	case f.Method().IsNative():
+		return Native
+	case f.IsOptimized() && f.Caller().FP == f.FP:
+		return Inlined
+	case f.Tag() == frame.Compiled:
+		return KindOfCode(f.Code())
+	default:
+		return Interpreted
+	}
+}
+
+func appendFrameless(stack []uint32, s *stub.Sample, newest owner) []uint32 {
 	if start, end := code.Bounds(); s.PC < start || s.PC >= end {
 		f := runtime.FuncForPC(uintptr(s.PC))
 		switch {
-		case f == nil && s.State == thread.InNative: // its native method stands for it
+		case f == nil && newest.code != nil && newest.code.Kind == code.Native: // which stands for it
 			return stack
-		case f != nil && strings.Contains(f.Name(), "/internal/gc"):
+		case f == nil:
+			return appendVM(stack, "C code")
+		case strings.Contains(f.Name(), "/internal/gc"):
 			return appendVM(stack, "gc")
 		default:
 			return appendVM(stack, "vm")
@@ -174,7 +197,7 @@ func appendFrameless(stack []uint32, s *stub.Sample) []uint32 {
 		return appendVM(stack, "stub "+name)
 	}
 	if c := engine.CodeAt(s.PC); c != nil {
-		return appendJava(stack, c.Body.Method, 0, kindOf(c))
+		return appendJava(stack, c.Body.Method, 0, KindOfCode(c))
 	}
 	return stack
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
@@ -107,9 +108,8 @@ func (s *source) add(stack []uint32, count, value float64) {
 	}
 }
 
-// Stop ends the recording, and returns all that it has seen.
-func (r *Recording) Stop() *Profile {
-	p := r.Snapshot()
+// Stop ends the recording.
+func (r *Recording) Stop() {
 	switching.Lock()
 	defer switching.Unlock()
 	s := r.source
@@ -119,11 +119,10 @@ func (r *Recording) Stop() *Profile {
 	if len(s.recordings) == 0 {
 		_ = r.enable(false) // only starting can fail
 	}
-	return p
 }
 
-// Snapshot returns all that the recording has seen so far.
-func (r *Recording) Snapshot() *Profile {
+// Take returns what the recording has seen since it started, or since the last Take.
+func (r *Recording) Take() *Profile {
 	mu.Lock()
 	defer mu.Unlock()
 	drain()
@@ -137,6 +136,7 @@ func (r *Recording) Snapshot() *Profile {
 		}
 		p.Stacks = append(p.Stacks, s)
 	}
+	r.start, r.sums = time.Now(), map[string]*sum{}
 	slices.SortFunc(p.Stacks, func(a, b Stack) int { return cmp.Compare(b.Value, a.Value) })
 	return p
 }
@@ -163,7 +163,9 @@ func numberOf(f Frame) uint32 {
 		}
 		f.Name, f.File = strings.Clone(f.Name), strings.Clone(f.File)
 		n = uint32(len(known.frames))
-		known.frames, known.numbers[f] = append(known.frames, f), n
+		known.numbers[f] = n
+		f.Name, f.File = classfile.StandardUTF(f.Name), classfile.StandardUTF(f.File)
+		known.frames = append(known.frames, f)
 	}
 	return n
 }
