@@ -22,6 +22,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/jdk"
 	"github.com/kopi-jvm/kopi/internal/jdk/jdktest"
 	"github.com/kopi-jvm/kopi/internal/observe/inspect/step"
+	"github.com/kopi-jvm/kopi/internal/observe/inspect/timeline"
 	"github.com/kopi-jvm/kopi/internal/observe/inspect/view"
 )
 
@@ -37,11 +38,11 @@ type inspected struct {
 	err     error
 }
 
-// inspectRig is Kopi with the examples and Stepped.
+// inspectRig is Kopi with the examples, Stepped and Odd.
 type inspectRig struct{ kopi, classes string }
 
 func (rig inspectRig) start(t *testing.T, j *jdk.JDK, arguments ...string) *inspected {
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	p := &inspected{t: t, cancel: cancel, ended: make(chan struct{})}
 	command := exec.CommandContext(ctx, rig.kopi, arguments...)
 	command.Dir, command.Env, command.Stdout = "..", append(os.Environ(), "JAVA_HOME="+j.Home, "CLASSPATH="+rig.classes), &p.stdout
@@ -111,15 +112,32 @@ func (p *inspected) finish() string {
 
 func TestInspector(t *testing.T) {
 	rig := inspectRig{buildKopi(t), t.TempDir()}
-	sources := append(must(filepath.Glob("../examples/*.java"))(t), "testdata/Stepped.java")
+	sources := append(must(filepath.Glob("../examples/*.java"))(t), "testdata/Stepped.java", "testdata/Odd.java")
 	javac := exec.Command(jdktest.Tool(t, jdktest.Default(t), "javac"), append([]string{"-g", "--release", "17", "-d", rig.classes}, sources...)...)
 	if output, err := javac.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
+	checkRested := rig.restAtBreakpoint(t)
 	t.Run("Tour", rig.testTour)
 	t.Run("BusyHeap", rig.testBusyHeap)
 	t.Run("BadInput", rig.testBadInput)
-	jdktest.Each(t, rig.testSteps)
+	jdktest.Each(t, func(t *testing.T, j *jdk.JDK) { rig.testSteps(t, j); rig.testOdd(t, j) })
+	t.Run("LongStop", checkRested)
+}
+
+// restAtBreakpoint stops a program that has collected. Its result checks that the heap is not collected for being idle.
+func (rig inspectRig) restAtBreakpoint(t *testing.T) func(*testing.T) {
+	p := rig.start(t, jdktest.Default(t), "--inspect-break=Aging.find", "-XX:+UseSerialGC", "-Xmn48m", "-XX:SurvivorRatio=2", "Aging")
+	p.resume(p.nextStop(), step.Continue)
+	p.nextStop()
+	rested := time.After(11 * time.Second)
+	return func(t *testing.T) {
+		<-rested
+		var memory struct{ Totals map[string]timeline.Total }
+		if p.ask("GET", "memory", &memory); memory.Totals["minor"].Count != 1 || memory.Totals["full"].Count != 0 {
+			t.Errorf("the collections are %v, want one minor", memory.Totals)
+		}
+	}
 }
 
 // testTour runs each command of docs/inside.md, and compares its output with the lines that follow it.
@@ -180,6 +198,28 @@ func (rig inspectRig) testSteps(t *testing.T, j *jdk.JDK) {
 			t.Errorf("thread %s:\n%s", thread, diff)
 		}
 	}
+}
+
+func (rig inspectRig) testOdd(t *testing.T, j *jdk.JDK) {
+	p := rig.start(t, j, "--inspect-break=Odd$𝒳.𝒵", "Odd")
+	s := p.nextStop()
+	if s == nil {
+		t.Fatal("the program didn't stop", p.err)
+	}
+	var classes view.Classes
+	var threads []view.Thread
+	p.ask("GET", "classes?q=%F0%9D%92%B3", &classes)
+	p.ask("GET", "threads", &threads)
+	stopped := threads[slices.IndexFunc(threads, func(t view.Thread) bool { return t.Name == s.Thread || t.Carries == s.Thread })]
+	p.ask("GET", fmt.Sprint("threads?thread=", stopped.ID), &threads)
+	locks := threads[slices.IndexFunc(threads, func(t view.Thread) bool { return t.ID == stopped.ID })].Frames[0].Locks
+	top, field := s.Frames[0], s.Objects[0].Members[0]
+	got := []any{top.Class.Name, top.Method, top.Locals[1].Name, s.Code.Declaration, field.Name, field.Text, classes.First, locks}
+	want := []any{"Odd$𝒳", "𝒵", "𝒶", "synchronized void 𝒵(int)", "𝒴", "-2", []view.ClassName{top.Class}, []view.Value{top.Locals[0].Value}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	p.finish()
 }
 
 // testBusyHeap asks everything while each kind of collector works, and checks the heap.

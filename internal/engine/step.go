@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/flags"
@@ -16,5 +17,5 @@ var OnStep = func(t *thread.Thread) { t.Watch = 0 }
 func canStep() bool { return len(config.Options.Inspector.Breaks) > 0 }
 
 func hasBreakpoint(m *meta.Method) bool {
-	return canStep() && slices.Contains(config.Options.Inspector.Breaks, flags.Breakpoint{Class: m.Class.Name, Method: m.Name()})
+	return canStep() && slices.Contains(config.Options.Inspector.Breaks, flags.Breakpoint{Class: classfile.StandardUTF(m.Class.Name), Method: classfile.StandardUTF(m.Name())})
 }

@@ -7,7 +7,7 @@ const MARKUP = "<img src=x onerror=alert(1)>";
 test("each view shows the state of Zoo", async (t) => {
   const { page, kopi, exit, open, prints, shows } = await inspect(t, "--inspect", "-XX:+UseG1GC", "-Xmx64m", "-Xmn4m", "-Xbatch", "Zoo");
   const hash = /ready (\w+)/.exec(await prints(/ready \w+\n/))?.[1];
-  await open();
+  await open("#memory?seconds=300");
   const tab = (/** @type {string} */ name) => page.click(`nav a:text("${name}")`);
 
   /** @param {string} name */
@@ -59,7 +59,7 @@ test("each view shows the state of Zoo", async (t) => {
     await shows(".header-bits .full .meaning", ["held"]);
     await shows(".object .badge", ["old generation"]);
     await page.click(".members a:has-text('double[2]')");
-    await shows(".members tbody tr", ["16 double [0] 0.5", "24 double [1] 2"]);
+    await shows(".members tbody tr", ["16 double [0] 0.5", "24 double [1] 2.0"]);
     await page.goBack();
     await page.click(".members a:has-text('img')");
     await page.click(".path button");

@@ -14,7 +14,6 @@ import (
 type Row struct {
 	Class        *meta.Class
 	Count, Bytes int
-	Example      object.Ref // the largest
 }
 
 // Histogram returns a row for each class that has reachable objects, with those that take most space first.
@@ -24,13 +23,10 @@ func Histogram(s Strength) ([]*Row, error) {
 		c := meta.ClassOf(r)
 		row := rows[c]
 		if row == nil {
-			row = &Row{Class: c, Example: r}
+			row = &Row{Class: c}
 			rows[c] = row
 		}
-		size := r.Size()
-		if row.Count, row.Bytes = row.Count+1, row.Bytes+size; c.IsArray() && size > row.Example.Size() {
-			row.Example = r
-		}
+		row.Count, row.Bytes = row.Count+1, row.Bytes+r.Size()
 	})
 	return slices.SortedFunc(maps.Values(rows), func(a, b *Row) int {
 		return cmp.Or(b.Bytes-a.Bytes, strings.Compare(a.Class.Name, b.Class.Name))

@@ -3,6 +3,7 @@ package ir
 import (
 	"unique"
 
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 )
 
@@ -21,7 +22,9 @@ type Site struct {
 }
 
 // NameOf returns "a.b.Class.method", in memory that all notes share.
-func NameOf(m *meta.Method) string { return unique.Make(m.Class.String() + "." + m.Name()).Value() }
+func NameOf(m *meta.Method) string {
+	return unique.Make(classfile.StandardUTF(m.Class.String() + "." + m.Name())).Value()
+}
 
 // SiteAt describes an instruction.
 func SiteAt(m *meta.Method, bci int) Site { return Site{NameOf(m), bci, m.Line(bci)} }

@@ -46,7 +46,7 @@ type Stop struct {
 	Chosen  int           `json:"chosen"`
 	Pops    int           `json:"pops"` // the slots that the next instruction takes from the operand stack
 	Code    view.Code     `json:"code"`
-	Source  string        `json:"source"` // the name for FindSource
+	Source  string        `json:"source"` // the name for Sources.Find
 	Objects []view.Object `json:"objects"`
 }
 
@@ -139,7 +139,7 @@ func slotsOf(f frame.Frame, objects *view.Objects) (locals, operands []Slot) {
 func variableAt(m *meta.Method, slot, bci int) (name string, kind classfile.Kind) {
 	for v := range m.Pool.LocalVariables(m.Info) {
 		if int(v.Slot) == slot && int(v.Start) <= bci && bci < int(v.Start)+int(v.Length) {
-			return m.Pool.Utf8(v.Name), classfile.KindOf(m.Pool.Utf8(v.Descriptor))
+			return classfile.StandardUTF(m.Pool.Utf8(v.Name)), classfile.KindOf(m.Pool.Utf8(v.Descriptor))
 		}
 	}
 	return "", 0

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/config"
@@ -21,7 +22,7 @@ func sourceName(m *meta.Method) string {
 	file := m.Pool.SourceFile()
 	switch path.Ext(file) {
 	case ".java", ".kt", ".scala", ".groovy", ".clj":
-		return load.ModuleOf(m.Class).Name + ":" + path.Join(meta.PackageOf(m.Class.Name), path.Base(file))
+		return load.ModuleOf(m.Class).Name + ":" + classfile.StandardUTF(path.Join(meta.PackageOf(m.Class.Name), path.Base(file)))
 	default:
 		return ""
 	}

@@ -21,7 +21,7 @@ type Constant struct {
 func constantsOf(p *meta.Pool) (all []Constant) {
 	for i := 1; i < len(p.Pool); i++ {
 		if tag, text := constant(&p.File, uint16(i)); tag != "" {
-			all = append(all, Constant{i, tag, text, i < len(p.Resolved) && p.Resolved[i].Load() != 0})
+			all = append(all, Constant{i, tag, readable(text), i < len(p.Resolved) && p.Resolved[i].Load() != 0})
 		}
 	}
 	return all
@@ -78,9 +78,9 @@ func constant(f *classfile.File, i uint16) (tag, text string) {
 
 func signature(name, descriptor string) string {
 	if strings.HasPrefix(descriptor, "(") {
-		return name + parameters(descriptor)
+		return readable(name) + parameters(descriptor)
 	}
-	return name
+	return readable(name)
 }
 
 // Instruction is one line of a listing.
@@ -121,11 +121,11 @@ func Disassemble(m *meta.Method) Code {
 	for bci := 0; bci < len(code) && bytecode.CheckedLength(code, bci) > 0; {
 		in := bytecode.Decode(code, bci)
 		operands, comment := operandsOf(m, in)
-		c.Instructions, bci = append(c.Instructions, Instruction{bci, m.Line(bci), in.Raw.String(), operands, comment}), in.Next
+		c.Instructions, bci = append(c.Instructions, Instruction{bci, m.Line(bci), in.Raw.String(), operands, readable(comment)}), in.Next
 	}
 	for i := range m.Pool.HandlerCount(m.Info) {
 		h := m.Pool.Handler(m.Info, i)
-		c.Handlers = append(c.Handlers, Handler{int(h.Start), int(h.End), int(h.Target), classfile.ExternalName(m.Pool.ClassName(h.CatchType))})
+		c.Handlers = append(c.Handlers, Handler{int(h.Start), int(h.End), int(h.Target), readable(classfile.ExternalName(m.Pool.ClassName(h.CatchType)))})
 	}
 	return c
 }

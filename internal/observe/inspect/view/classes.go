@@ -25,7 +25,7 @@ type ClassName struct {
 }
 
 // NameOf names a class.
-func NameOf(c *meta.Class) ClassName { return ClassName{int(meta.NearTo(c)), c.TypeName()} }
+func NameOf(c *meta.Class) ClassName { return ClassName{int(meta.NearTo(c)), readable(c.TypeName())} }
 
 // FindClass returns the class with an ID.
 func FindClass(id int) (*meta.Class, error) {
@@ -65,7 +65,7 @@ type loaderTree map[object.Ref]*Loader
 
 func (tree loaderTree) node(r object.Ref) *Loader {
 	if tree[r] == nil {
-		tree[r] = &Loader{ID: -1, Name: nameOfLoader(r), Class: meta.ClassOf(r).String()}
+		tree[r] = &Loader{ID: -1, Name: nameOfLoader(r), Class: NameOf(meta.ClassOf(r)).Name}
 		parent := tree.node(loaderParent.Get(r))
 		parent.Children = append(parent.Children, tree[r])
 	}
@@ -92,7 +92,7 @@ func SearchClasses(text string, loader int) Classes {
 		}
 		node := tree.node(load.LoaderOf(c).Object.Ref())
 		node.ID, node.Defined = int(c.Loader), node.Defined+1
-		if (loader < 0 || loader == node.ID) && (text == "" || strings.Contains(strings.ToLower(c.Name), text)) {
+		if (loader < 0 || loader == node.ID) && (text == "" || strings.Contains(strings.ToLower(readable(c.Name)), text)) {
 			found = append(found, c)
 		}
 	}
@@ -148,7 +148,7 @@ func DescribeClass(c *meta.Class) Class {
 		d.Interfaces = append(d.Interfaces, NameOf(i))
 	}
 	for _, m := range c.Methods {
-		d.Methods = append(d.Methods, m.Name()+parameters(m.Descriptor()))
+		d.Methods = append(d.Methods, signature(m.Name(), m.Descriptor()))
 	}
 	return d
 }
@@ -162,7 +162,7 @@ func layoutOf(fields []*meta.Field) (layout []Field) {
 		if f.Injected {
 			words = []string{"added by the VM"}
 		}
-		layout = append(layout, Field{f.Name, unqualified(classfile.TypeName(f.Descriptor)), strings.Join(words, " "), unqualified(f.Class.String()), int(f.Offset), f.Kind().Size()})
+		layout = append(layout, Field{readable(f.Name), unqualified(classfile.TypeName(f.Descriptor)), strings.Join(words, " "), unqualified(f.Class.String()), int(f.Offset), f.Kind().Size()})
 	}
 	return layout
 }

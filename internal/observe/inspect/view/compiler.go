@@ -8,7 +8,6 @@ import (
 
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	"github.com/kopi-jvm/kopi/internal/engine"
-	"github.com/kopi-jvm/kopi/internal/engine/code"
 	"github.com/kopi-jvm/kopi/internal/engine/opt/ir"
 	"github.com/kopi-jvm/kopi/internal/observe/inspect/timeline"
 	"github.com/kopi-jvm/kopi/internal/observe/profile"
@@ -33,20 +32,9 @@ type Method struct {
 	Discards   int       `json:"discards"`
 }
 
-func tierOf(c *code.Code) profile.Kind {
-	switch {
-	case c == nil:
-		return profile.Interpreted
-	case c.Kind == code.Optimized:
-		return profile.Optimized
-	default:
-		return profile.Baseline
-	}
-}
-
 func methodOf(s engine.Standing, samples int64) Method {
 	m := s.Method
-	d := Method{int(meta.NearTo(m)), NameOf(m.Class), m.Name(), int(m.Ordinal), parameters(m.Descriptor()), tierOf(s.Code).String(), len(m.Code()), 0, samples, s.Discards}
+	d := Method{int(meta.NearTo(m)), NameOf(m.Class), readable(m.Name()), int(m.Ordinal), parameters(m.Descriptor()), profile.KindOfCode(s.Code).String(), len(m.Code()), 0, samples, s.Discards}
 	if s.Code != nil {
 		d.Code = int(s.Code.Size)
 	}
@@ -100,19 +88,19 @@ func (f *Flames) SearchMethods(text string, onlyDiscarded bool) Compiled {
 	var found []match
 	for i := range all {
 		s := &all[i]
-		if tier := tierOf(s.Code); tier == profile.Optimized {
+		if tier := profile.KindOfCode(s.Code); tier == profile.Optimized {
 			result.Optimized++
 		} else if tier == profile.Baseline {
 			result.Baseline++
 		}
 		result.Discards += s.Discards
-		name := s.Method.Class.String() + "." + s.Method.Name()
+		name := readable(s.Method.Class.String() + "." + s.Method.Name())
 		if (s.Discards > 0 || !onlyDiscarded) && (text == "" || strings.Contains(strings.ToLower(name), text)) {
 			found = append(found, match{s, name, f.samplesOf(s.Method, name)})
 		}
 	}
 	slices.SortFunc(found, func(a, b match) int {
-		return cmp.Or(cmp.Compare(b.samples, a.samples), cmp.Compare(tierOf(b.Code), tierOf(a.Code)),
+		return cmp.Or(cmp.Compare(b.samples, a.samples), cmp.Compare(profile.KindOfCode(b.Code), profile.KindOfCode(a.Code)),
 			strings.Compare(a.name, b.name), cmp.Compare(meta.NearTo(a.Method), meta.NearTo(b.Method)))
 	})
 	result.Found = len(found)

@@ -158,7 +158,7 @@ func (o *Objects) PathTo(r object.Ref) (Path, error) {
 		if s := found.Steps[i]; i == mostLinks/2 && skipped > 0 {
 			via, i = fmt.Sprint(skipped+1, " references"), i+skipped
 		} else if s.Field != nil {
-			via = "." + s.Field.Name
+			via = "." + readable(s.Field.Name)
 		} else if s.Index >= 0 {
 			via = fmt.Sprint("[", s.Index, "]")
 		}
@@ -170,7 +170,7 @@ func (o *Objects) PathTo(r object.Ref) (Path, error) {
 func holderOf(r heapwalk.Root) string {
 	switch {
 	case r.Field != nil:
-		return r.Field.Class.String() + "." + r.Field.Name
+		return readable(r.Field.Class.String() + "." + r.Field.Name)
 	case r.Method != nil:
 		return ir.NameOf(r.Method) + " in thread " + ThreadName(r.Thread.Object)
 	case r.Thread != nil:

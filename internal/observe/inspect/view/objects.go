@@ -9,11 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/kopi-jvm/kopi/internal/class/classfile"
 	"github.com/kopi-jvm/kopi/internal/class/meta"
@@ -25,9 +23,8 @@ import (
 )
 
 const (
-	mostNumbered  = 4096
-	longestString = 200
-	mostElements  = 100
+	mostNumbered = 4096
+	mostElements = 100
 )
 
 // ErrCollected says that a number stands for no object any longer.
@@ -108,39 +105,6 @@ func (o *Objects) Reference(r object.Ref) Value {
 
 var stringValue = lang.Field{Class: "java/lang/String", Name: "value"}
 
-func unqualified(class string) string { return class[strings.LastIndexByte(class, '.')+1:] }
-
-func quoted(units []uint16) string {
-	text := strconv.Quote(string(utf16.Decode(units[:min(len(units), longestString)])))
-	if len(units) > longestString {
-		text += "…"
-	}
-	return text
-}
-
-// Primitive describes a value by its bits.
-func Primitive(kind classfile.Kind, bits uint64) Value {
-	var v any
-	switch kind {
-	case classfile.Boolean:
-		v = uint8(bits) != 0
-	case classfile.Char:
-		v = strconv.QuoteRune(rune(uint16(bits)))
-		if utf16.IsSurrogate(rune(uint16(bits))) {
-			v = fmt.Sprintf(`'\u%04x'`, uint16(bits))
-		}
-	case classfile.Long:
-		v = int64(bits)
-	case classfile.Float:
-		v = math.Float32frombits(uint32(bits))
-	case classfile.Double:
-		v = math.Float64frombits(bits)
-	default:
-		v = int32(bits)
-	}
-	return Value{Text: fmt.Sprint(v)}
-}
-
 // Header is an object's first word, and what its bits say.
 type Header struct {
 	Word      string `json:"word"`
@@ -179,7 +143,7 @@ func (o *Objects) Describe(r object.Ref) Object {
 		Header: Header{fmt.Sprintf("%016x", uint64(h)), h.Age(), h.Hash(), h&object.Locked != 0, h&object.Contended != 0, h&object.Awaited != 0},
 	}
 	add := func(name, descriptor string, offset object.Offset) {
-		d.Members = append(d.Members, Member{name, unqualified(classfile.TypeName(descriptor)), int(offset), o.read(r, offset, classfile.KindOf(descriptor))})
+		d.Members = append(d.Members, Member{readable(name), unqualified(classfile.TypeName(descriptor)), int(offset), o.read(r, offset, classfile.KindOf(descriptor))})
 	}
 	if c.IsArray() {
 		d.Omitted = max(r.Length()-mostElements, 0)

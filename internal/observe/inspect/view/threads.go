@@ -29,18 +29,9 @@ type Frame struct {
 
 // FrameOf describes a Java frame.
 func FrameOf(f frame.Frame) Frame {
-	m, tier := f.Method(), profile.Interpreted
-	switch {
-	case m.IsNative():
-		tier = profile.Native
-	case f.IsOptimized() && f.Caller().FP == f.FP:
-		tier = profile.Inlined
-	case f.IsOptimized():
-		tier = profile.Optimized
-	case f.Tag() == frame.Compiled:
-		tier = profile.Baseline
-	}
-	return Frame{Class: NameOf(m.Class), Method: m.Name(), Ordinal: int(m.Ordinal), Location: exception.Location(m, f.BCI()), Tier: tier.String()}
+	m := f.Method()
+	return Frame{Class: NameOf(m.Class), Method: readable(m.Name()), Ordinal: int(m.Ordinal),
+		Location: readable(exception.Location(m, f.BCI())), Tier: profile.KindOf(f).String()}
 }
 
 // Thread is a platform thread. Only the chosen one has more than its newest frame.
@@ -105,11 +96,10 @@ func (o *Objects) Threads(t *thread.Thread, chosen int64) (all []Thread) {
 
 func (o *Objects) stackOf(s management.ThreadState) (shown []Frame, depth int) {
 	frames := slices.Collect(frame.Walk(s.Thread))
-	carried := len(frames) - len(slices.Collect(exception.PlatformFrames(s.Thread)))
 	for i, f := range frames[:min(len(frames), MostFrames)] {
 		d := FrameOf(f)
 		for _, m := range s.Monitors {
-			if m.Depth >= 0 && m.Depth+carried == i {
+			if m.Depth == i {
 				d.Locks = append(d.Locks, o.Reference(m.Object))
 			}
 		}

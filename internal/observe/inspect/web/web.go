@@ -1,8 +1,11 @@
 // Package web is the inspector's HTTP server, and its guards.
 //
-// It imports nothing of Kopi, and not net/http, whose TLS and HTTP/2 initializers every run of Kopi would pay for. It
-// listens on loopback only, and answers one request without a body on each connection. A handler sees only requests
-// that have the token, name this machine as their host, and come from no other site.
+// It imports nothing of Kopi. It listens on loopback only, and answers one request without a body on each connection. A
+// handler sees only requests that have the token, name this machine as their host, and come from no other site.
+//
+// It does without net/http, which every run of Kopi would pay for. Linking that package's server adds 2.6 MiB to the peak
+// resident memory of kopi -version (17.2 MiB), and 0.29 ms to its initializers (0.48 ms). These are medians of 30 runs,
+// by time(1) and GODEBUG=inittrace=1, with Go 1.26.
 package web
 
 import (
