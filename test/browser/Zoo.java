@@ -113,10 +113,11 @@ public class Zoo {
         }
     }
 
-    static void start(String name, Runnable body) {
+    static Thread start(String name, Runnable body) {
         Thread thread = new Thread(body, name);
         thread.setDaemon(true);
         thread.start();
+        return thread;
     }
 
     static void deadlock() {
@@ -160,6 +161,9 @@ public class Zoo {
         Visitor visitor = new Visitor();
         marked = new Keeper().define();
         deadlock();
+        ReentrantLock forgotten = new ReentrantLock();
+        start("gone", forgotten::lock).join();
+        start("hopeful".repeat(99), forgotten::lock);
         Animal animal = new Animal();
         for (int i = 0; i < 20_000; i++) {
             sink += escapes(i) + sign(i) + count(animal);

@@ -69,10 +69,14 @@ test("each view shows the state of Zoo", async (t) => {
   await t.test("Threads", async () => {
     await tab("Threads");
     await shows(".thread-list tr:has-text('left')", /^left deadlocked /);
-    await shows(".waits .thread", ["left", MARKUP, MARKUP, "left"]);
-    await shows(".waits .value .clip", ["ReentrantLock$NonfairSync", "Object"]);
+    await shows(".waits .thread", ["left", MARKUP, MARKUP, "left", "hopeful".repeat(99), "gone"]);
+    await shows(".waits .thread:not(a)", ["gone"]);
+    await shows(".waits .deadlocked .value .clip", ["ReentrantLock$NonfairSync", "Object"]);
     await shows(".stack tr:first-child", /^native java\.io\. ?FileInputStream\.read\w+ Native Method$/);
     await shows(".stack tr:has(.lock)", /Zoo\.pose has locked Zoo\$Exhibit @\d+ Zoo\.java:\d+$/);
+    await page.click(".waits a:has-text('hopeful')");
+    await shows(".stack h2", /^hopeful/);
+    assert.ok(await page.locator(".stack").evaluate((card) => card.scrollWidth <= card.clientWidth), "a long name overflows");
     await page.click(".thread-list a:has-text('img')");
     await shows(".stack h2", [MARKUP]);
     await shows(".stack .lock", /^waits for Object @\d+$/);

@@ -59,7 +59,8 @@ function waits(all) {
       h("span.arrow", "waits for"),
       t.awaited && value(t.awaited),
       h("span.arrow", "held by"),
-      threadLink(t.ownerId, t.owner),
+      // A virtual thread, or one that has ended, has no stack to show.
+      all.some((other) => other.id === t.ownerId) ? threadLink(t.ownerId, t.owner) : h("span.thread", t.owner),
     ),
   );
   const body = rows.length > 0 ? h("div.scroll", h("ul", rows)) : note("No thread waits for a lock that another holds.");
