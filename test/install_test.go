@@ -83,6 +83,9 @@ func TestDist(t *testing.T) {
 		u.run(t, "tar", "xf", u.only(t, "*.tar.gz"))
 		checkInstalled(t, u.only(t, "kopi-*/bin/kopi"))
 		u.only(t, "kopi-*/share/doc/kopi/docs/install.md")
+		for _, licence := range [...]string{"golang.org/x/sys/LICENSE", "github.com/golang/freetype/licenses/ftl.txt", "github.com/go-analyze/charts/*/*/fonts/OFL.txt"} {
+			u.only(t, "kopi-*/share/doc/kopi/licenses/"+licence)
+		}
 	})
 	t.Run("deb", func(t *testing.T) {
 		needTool(t, "dpkg")
