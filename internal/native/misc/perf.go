@@ -5,12 +5,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kopi-jvm/kopi/internal/class/load"
 	"github.com/kopi-jvm/kopi/internal/config"
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/native"
+	"github.com/kopi-jvm/kopi/internal/native/jni"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -51,17 +51,7 @@ func newCounter(t *thread.Thread, sort string, c Counter) (thread.Value, error) 
 		native.Free(t, at)
 		return thread.Void, throw.IllegalArgument.New(sort + " name already exists")
 	}
-	return NewDirectBuffer(t, at, len(c.Data))
-}
-
-// NewDirectBuffer makes a ByteBuffer over memory that it doesn't own.
-func NewDirectBuffer(t *thread.Thread, at raw.Address, size int) (thread.Value, error) {
-	descriptor, capacity := "(JJ)V", thread.Long(size)
-	if lang.Feature < 21 {
-		descriptor, capacity = "(JI)V", thread.Int(size)
-	}
-	buffer, err := load.New(t, "java/nio/DirectByteBuffer", descriptor, thread.Long(at), capacity)
-	return thread.Object(buffer), err
+	return jni.DirectBuffer(t, at, int64(len(c.Data)))
 }
 
 func createLong(t *thread.Thread, a *thread.Args) (thread.Value, error) {
