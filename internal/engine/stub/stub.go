@@ -5,9 +5,6 @@
 package stub
 
 import (
-	"iter"
-	"sync"
-
 	"github.com/kopi-jvm/kopi/internal/class/meta"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm"
 	. "github.com/kopi-jvm/kopi/internal/engine/asm/amd64"
@@ -91,69 +88,6 @@ func Addresses() []raw.Address { return routines[:] }
 
 // Arena holds the engine's own near data.
 var Arena metaspace.Arena
-
-type generator struct{ Macro }
-
-var shared struct {
-	sync.Mutex // never held across a safepoint
-	generator
-	names []named
-}
-
-// Info describes a stub.
-type Info struct {
-	Name string
-	Size int
-}
-
-type named struct {
-	start raw.Address
-	Info
-}
-
-// generate makes a stub. If the cache has no room even for that, the VM can't go on.
-func generate(name string, emit func(g *generator)) raw.Address {
-	start, err := install(name, true, emit)
-	if err != nil {
-		panic(err)
-	}
-	return start
-}
-
-// tryGenerate makes a stub that a program has asked for, and that the VM can do without.
-func tryGenerate(name string, emit func(g *generator)) (raw.Address, error) {
-	return install(name, false, emit)
-}
-
-func install(name string, essential bool, emit func(g *generator)) (raw.Address, error) {
-	shared.Lock()
-	defer shared.Unlock()
-	g := &shared.generator
-	g.Reset()
-	emit(g)
-	start, err := g.Install(essential)
-	if err != nil {
-		return 0, err
-	}
-	shared.names = append(shared.names, named{start, Info{name, g.Here()}})
-	return start, nil
-}
-
-// Generate makes a stub for another package.
-func Generate(name string, emit func(a *Macro)) raw.Address {
-	return generate(name, func(g *generator) { emit(&g.Macro) })
-}
-
-// All yields the stubs by address. It takes no lock, so that it works in a crash.
-func All() iter.Seq2[raw.Address, Info] {
-	return func(yield func(raw.Address, Info) bool) {
-		for _, n := range shared.names {
-			if !yield(n.start, n.Info) {
-				return
-			}
-		}
-	}
-}
 
 // Init generates the routines.
 func Init(s *Services) error {
@@ -334,14 +268,4 @@ func (g *generator) countReceiver() {
 	}
 	g.Increment(W32, Mem(Result, code.ReceiverRows*pair))
 	g.Return()
-}
-
-// CFunction returns a C function that asks for a service.
-func CFunction(caller thread.Caller, f thread.Func) raw.Address {
-	service := thread.Register(caller, f)
-	return generate("C function", func(g *generator) {
-		g.Move(W32, RAX, Imm(service))
-		g.Move64(R11, uint64(caller.Entry()))
-		g.JumpVia(R11)
-	})
 }
