@@ -89,7 +89,7 @@ func (r *recaller) site(f *code.Fact) *meta.Site {
 	site := &b.Sites()[f.Index]
 	if site.State == meta.Unlinked {
 		if h := hintFor(m, site); h != nil {
-			load.Follow(r.t, m.Pool, site, h)
+			load.FollowHint(r.t, m.Pool, site, h)
 		}
 	}
 	if site.State == meta.Unlinked {
@@ -109,7 +109,7 @@ func (r *recaller) holds(f *code.Fact) bool {
 		return in.IsLive() && c.IsLive() && (in.Loader == c.Loader || load.LoaderOf(in).Loaded(c.Name) == c)
 	case code.Catches:
 		m := methodAt(f.Subject)
-		return m.Class.IsLive() && load.Recall(r.t, m.Pool, f.Index, classAt(f.Target))
+		return m.Class.IsLive() && load.RecallClass(r.t, m.Pool, f.Index, classAt(f.Target))
 	case code.HasMirror:
 		c := classAt(f.Subject)
 		return r.isLive(c) && r.is(f.Value, recalled{c.Mirror.Ref(), c.Mirror, c})

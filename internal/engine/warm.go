@@ -70,7 +70,7 @@ func wake(t *thread.Thread, m *meta.Method, k *code.Kept) *meta.Body {
 	sites := b.Sites()
 	for i := range k.Hints {
 		if h := &k.Hints[i]; h.Kind != meta.NoHint && sites[i].State == meta.Unlinked {
-			load.Follow(t, m.Pool, &sites[i], h)
+			load.FollowHint(t, m.Pool, &sites[i], h)
 		}
 	}
 	startCounting(b)
@@ -115,8 +115,8 @@ func (l *linker) followHint() (bool, error) {
 		}
 		return true, l.publish(uint32(s), meta.Plain)
 	}
-	if !load.Follow(l.t, l.pool, l.site, h) {
-		if err := load.Meet(l.t, l.pool, h); err != nil || !load.Follow(l.t, l.pool, l.site, h) {
+	if !load.FollowHint(l.t, l.pool, l.site, h) {
+		if err := load.ResolveForHint(l.t, l.pool, h); err != nil || !load.FollowHint(l.t, l.pool, l.site, h) {
 			return false, err
 		}
 	}

@@ -40,7 +40,7 @@ func (w *walk) readLiveFrames() {
 	} else if lang.Feature >= 24 { // from then on they are not the carrier's
 		entries = append(entries, w.thread.VirtualEntries()...)
 	}
-	for _, m := range Attribute(entries, object.Null, frames) {
+	for _, m := range HeldMonitors(entries, object.Null, frames) {
 		if m.Depth >= 0 {
 			l := w.live[frames[m.Depth]]
 			l.monitors = append(l.monitors, w.thread.Handle(m.Object))

@@ -15,9 +15,9 @@ type HeldMonitor struct {
 	Depth  int
 }
 
-// Attribute finds the frames that made a lock stack's entries. The stack doesn't record them, so each frame in turn,
+// HeldMonitors finds the frames that made a lock stack's entries. The stack doesn't record them, so each frame in turn,
 // from the oldest, gets as many of the entries as its bytecode has entered.
-func Attribute(entries []object.Ref, awaited object.Ref, frames []frame.Frame) []HeldMonitor {
+func HeldMonitors(entries []object.Ref, awaited object.Ref, frames []frame.Frame) []HeldMonitor {
 	if len(entries) == 0 {
 		return nil
 	}

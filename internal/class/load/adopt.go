@@ -198,9 +198,9 @@ func (l *Loader) knows(c *meta.Class) bool {
 	return c.Loader == l.Domain.ID || c.IsPrimitive() || l.Builtin && c.Initiator == l.Domain.ID && l != Boot || l.Loaded(c.Name) == c
 }
 
-// Recall makes a class constant resolve to a class, if that takes no loader's help and can't fail. It reports whether the
+// RecallClass makes a class constant resolve to a class, if that takes no loader's help and can't fail. It reports whether the
 // constant now stands for that class. It reaches no safepoint.
-func Recall(t *thread.Thread, pool *meta.Pool, index uint16, c *meta.Class) bool {
+func RecallClass(t *thread.Thread, pool *meta.Pool, index uint16, c *meta.Class) bool {
 	if resolved := ResolvedClass(pool, index); resolved != nil {
 		return resolved == c
 	}
@@ -227,8 +227,8 @@ func Recall(t *thread.Thread, pool *meta.Pool, index uint16, c *meta.Class) bool
 	return ResolvedClass(pool, index) == c
 }
 
-// Meet takes the first steps of the resolution that a hint is for, which may load classes.
-func Meet(t *thread.Thread, pool *meta.Pool, h *meta.Hint) error {
+// ResolveForHint takes the first steps of the resolution that a hint is for, which may load classes.
+func ResolveForHint(t *thread.Thread, pool *meta.Pool, h *meta.Hint) error {
 	name := h.Referenced.Get().Name
 	if h.Referenced.Get().Kept.Origin == meta.Generated {
 		name = pool.ClassName(h.ClassIndex)
@@ -244,10 +244,10 @@ func Meet(t *thread.Thread, pool *meta.Pool, h *meta.Hint) error {
 	return err
 }
 
-// Follow fills in a site as its hint has it, if the conditions hold, and reports whether they did. A site that needs a
+// FollowHint fills in a site as its hint has it, if the conditions hold, and reports whether they did. A site that needs a
 // class to be initialized stays unlinked until it is. It reaches no safepoint.
-func Follow(t *thread.Thread, pool *meta.Pool, site *meta.Site, h *meta.Hint) bool {
-	if h.Kind == meta.NoHint || h.Kind == meta.StringHint || !Recall(t, pool, h.ClassIndex, h.Referenced.Get()) {
+func FollowHint(t *thread.Thread, pool *meta.Pool, site *meta.Site, h *meta.Hint) bool {
+	if h.Kind == meta.NoHint || h.Kind == meta.StringHint || !RecallClass(t, pool, h.ClassIndex, h.Referenced.Get()) {
 		return false
 	}
 	if from := pool.Class; h.Needs&meta.SameLoader != 0 {

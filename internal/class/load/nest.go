@@ -25,7 +25,7 @@ func NestHost(t *thread.Thread, c *meta.Class) (*meta.Class, error) {
 		return host, nil
 	}
 	host := c
-	if k := c.Summary(); k != nil && k.NestHost != nil && Recall(t, c.Pool, k.HostIndex, k.NestHost) && c.SamePackage(k.NestHost) {
+	if k := c.Summary(); k != nil && k.NestHost != nil && RecallClass(t, c.Pool, k.HostIndex, k.NestHost) && c.SamePackage(k.NestHost) {
 		host = k.NestHost
 	} else if c.Pool != nil && c.Pool.NestHost() != 0 && !c.Is(meta.HiddenClass) {
 		claimed, err := ResolveClass(t, c.Pool, c.Pool.NestHost())

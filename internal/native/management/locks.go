@@ -77,7 +77,7 @@ func heldMonitors(t *thread.Thread) []exception.HeldMonitor {
 // enteredMonitors is heldMonitors with one that the thread has released in order to wait.
 func enteredMonitors(t *thread.Thread) []exception.HeldMonitor {
 	awaited, _ := t.AwaitedMonitor()
-	return exception.Attribute(t.MonitorEntries(), awaited, slices.Collect(exception.PlatformFrames(t)))
+	return exception.HeldMonitors(t.MonitorEntries(), awaited, slices.Collect(exception.PlatformFrames(t)))
 }
 
 // deadlocked returns the threads that wait for each other in a cycle.

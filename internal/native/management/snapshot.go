@@ -55,7 +55,7 @@ func createThreadSnapshot(t *thread.Thread, a *thread.Args) (thread.Value, error
 			stack = v.Snapshot(t)
 			frames := v.Frames()
 			depths := exception.ShownDepths(frames)
-			for _, m := range slices.Backward(exception.Attribute(v.Entries, v.Awaited, frames)) {
+			for _, m := range slices.Backward(exception.HeldMonitors(v.Entries, v.Awaited, frames)) {
 				if m.Depth >= 0 { // a dump has no place for those of native code
 					locks = append(locks, lockAtDepth{t.Handle(m.Object), depths[m.Depth]})
 				}
