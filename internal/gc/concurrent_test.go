@@ -199,6 +199,25 @@ func TestIdleHeapGivesMemoryBack(t *testing.T) {
 	})
 }
 
+// Every page keeps a live object, so a sweep alone would give none back.
+func TestIdleHeapWithFewScatteredObjectsShrinks(t *testing.T) {
+	for _, name := range []string{"CMS", "G1"} {
+		t.Run(name, func(t *testing.T) {
+			c := concurrentConfig(collectors[name], 128*miB)
+			c.Verify = false
+			v := newVM(t, c)
+			v.fillSparsely(300_000)
+			want(t, "too large to compact at once", v.used(tenured) > 32*miB, true)
+			v.top, v.end = 0, 0
+			v.Idle()
+			v.cycle(nil)
+			want(t, "full collections", v.fullCollections(), 1)
+			want(t, "compact", v.used(tenured) < 15*miB, true)
+			v.checkSparse(t)
+		})
+	}
+}
+
 // A young collection keeps what a dead domain refers to. That must not keep the domain.
 func TestYoungGarbageKeepsNoClassLoaded(t *testing.T) {
 	for _, name := range []string{"CMS", "G1"} {

@@ -225,6 +225,11 @@ func (c *cycles) remark(y *cycle, r request, last bool) {
 		c.host.Unload(m.IsLive)
 		c.EndStep("unload")
 	})
+	// A sweep frees only whole pages, and an idle program has no mixed collections.
+	if c.resting && y.marking == nil && c.live <= quickCompaction {
+		c.full(request{cause: "Idle"})
+		c.releaseFreePages()
+	}
 }
 
 // sweep frees the dead objects, and reports whether it came to the end.
