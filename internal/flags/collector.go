@@ -3,7 +3,7 @@ package flags
 import "slices"
 
 const (
-	// largeHeap is the -Xmx from which full collections would stall a program for seconds.
+	// largeHeap is the heap size from which full collections would stall a program for seconds.
 	largeHeap = 4 << 30
 	// throughputRatio is GCTimeRatio for a user who asks for Parallel by name.
 	throughputRatio = 99
@@ -40,7 +40,7 @@ func (p *parser) chooseCollector() error {
 			p.GCTimeRatio = throughputRatio
 		}
 	case p.UseSerialGC || p.UseParNewGC || p.UseG1GC:
-	case !off("UseG1GC") && (p.MaxGCPauseMillis != 0 || p.MaxHeapSize >= largeHeap || on("UseZGC", "UseShenandoahGC")):
+	case !off("UseG1GC") && (p.MaxGCPauseMillis != 0 || max(p.MaxHeapSize, p.InitialHeapSize) >= largeHeap || on("UseZGC", "UseShenandoahGC")):
 		p.UseG1GC = true
 	case off("UseParallelGC"):
 		p.UseSerialGC = true

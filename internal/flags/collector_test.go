@@ -12,6 +12,7 @@ func TestChoiceOfCollector(t *testing.T) {
 		"":                       parallel,
 		"-Xmx4095m":              parallel,
 		"-Xmx4g":                 g1,
+		"-Xms4g":                 g1,
 		"-Xmx4g -XX:-UseG1GC":    parallel,
 		"-XX:MaxGCPauseMillis=9": g1,
 		"-XX:+UseZGC":            g1,
