@@ -28,9 +28,9 @@ func quoted(units []uint16) string {
 // literal spells text as Java source does, so that what is invisible, or half a surrogate pair, shows as an escape.
 func literal(units []uint16, quote rune) string {
 	text := string(quote)
-	for size := 0; len(units) > 0; units = units[size:] {
-		r := rune(units[0])
-		if size = 1; len(units) > 1 && len(utf16.Decode(units[:2])) == 1 {
+	for len(units) > 0 {
+		r, size := rune(units[0]), 1
+		if len(units) > 1 && len(utf16.Decode(units[:2])) == 1 {
 			r, size = utf16.DecodeRune(r, rune(units[1])), 2
 		}
 		switch i := strings.IndexRune("\b\t\n\f\r\\"+string(quote), r); {
@@ -43,6 +43,7 @@ func literal(units []uint16, quote rune) string {
 				text += fmt.Sprintf(`\u%04x`, unit)
 			}
 		}
+		units = units[size:]
 	}
 	return text + string(quote)
 }
