@@ -45,6 +45,6 @@ func monitorsInWalk(t *thread.Thread) []exception.HeldMonitor {
 	if lang.Feature >= 24 { // Before that, a virtual thread's are its carrier's.
 		entries = append(entries, t.VirtualEntries()...)
 	}
-	entered := exception.Attribute(entries, awaited, slices.Collect(frame.Walk(t)))
+	entered := exception.HeldMonitors(entries, awaited, slices.Collect(frame.Walk(t)))
 	return slices.DeleteFunc(entered, func(m exception.HeldMonitor) bool { return m.Object == awaited })
 }
