@@ -40,14 +40,23 @@ func (p *parser) chooseCollector() error {
 			p.GCTimeRatio = throughputRatio
 		}
 	case p.UseSerialGC || p.UseParNewGC || p.UseG1GC:
-	case !off("UseG1GC") && (p.MaxGCPauseMillis != 0 || max(p.MaxHeapSize, p.InitialHeapSize) >= largeHeap || on("UseZGC", "UseShenandoahGC")):
+	case !off("UseG1GC") && (p.MaxGCPauseMillis != 0 || !p.Client && max(p.MaxHeapSize, p.InitialHeapSize) >= largeHeap || on("UseZGC", "UseShenandoahGC")):
 		p.UseG1GC = true
-	case off("UseParallelGC"):
+	case off("UseParallelGC") || p.Client:
 		p.UseSerialGC = true
 	default:
 		p.UseParallelGC, p.UseParallelOldGC = true, !off("UseParallelOldGC")
 	}
 	return nil
+}
+
+// FitCollector makes G1 the default if the share of memory that the user asked for is a large heap.
+func (o *Options) FitCollector(memory uint64) {
+	isAsked := o.MaxHeapSize == 0 && (o.Given("MaxRAMPercentage") || o.Given("MaxRAMFraction"))
+	isNamed := slices.ContainsFunc([]string{"UseParallelGC", "UseParallelOldGC", "UseG1GC"}, o.Given)
+	if isAsked && o.UseParallelGC && !isNamed && float64(memory)*o.MaxRAMPercentage/100 >= largeHeap {
+		o.Collectors = Collectors{UseG1GC: true}
+	}
 }
 
 // Given reports whether an option set an -XX flag.

@@ -33,7 +33,7 @@ func TestEffects(t *testing.T) {
 			o.MaxHeapSize, o.InitialHeapSize, o.NewSize, o.MaxNewSize, o.ThreadStackSize = 2<<30, 2<<20, 8<<20, 8<<20, 196<<10
 		},
 		"-XX:ThreadStackSize=512 -XX:MaxRAMFraction=2": func(o *Options) { o.ThreadStackSize, o.MaxRAMPercentage = 512<<10, 50 },
-		"-Xint -Xcomp -client":                         func(o *Options) { o.Mode, o.Client = Compiled, true },
+		"-Xint -Xcomp -client":                         func(o *Options) { o.Mode, o.Client, o.Collectors = Compiled, true, Collectors{UseSerialGC: true} },
 		"-XX:TieredStopAtLevel=0":                      func(o *Options) { o.Mode, o.TieredStopAtLevel = Interpreted, 0 },
 		"-Xverify:none --finalization=disabled -Xrs": func(o *Options) {
 			o.BytecodeVerificationRemote, o.Finalization, o.ReduceSignalUsage = false, false, true

@@ -38,7 +38,7 @@ var options = []option{
 	{Standard, []string{"--inspect-break="}, "CLASS.METHOD", 0, "Stop at the start of a method, to step through it in the inspector. Implies --inspect and -Xint, and may be repeated.", (*parser).inspectBreak},
 	{Standard, []string{"--inspect-source="}, "PATH", 0, "Find source files for stepping in these folders and archives, separated by colons.", (*parser).inspectSource},
 	{Standard, []string{"-server"}, "", 0, "Favour peak speed. This is the default.", do(func(p *parser) { p.Client = false })},
-	{Standard, []string{"-client"}, "", 0, "Favour a quick start over peak speed.", do(func(p *parser) { p.Client = true })},
+	{Standard, []string{"-client"}, "", 0, "Stop at the baseline compiler, and use the Serial collector unless another is asked for.", do(func(p *parser) { p.Client = true })},
 
 	{Modules, []string{"--module-path="}, "PATH", 0, "Find modules in these files and folders, separated by colons.", property("jdk.module.path")},
 	{Modules, []string{"--upgrade-module-path="}, "PATH", 0, "Find modules here that replace upgradeable ones of the JDK.", property("jdk.module.upgrade.path")},

@@ -36,6 +36,8 @@ func giveBackWhenIdle() {
 			break
 		}
 	}
-	pause(Java.Idle)
-	watching.Store(false)
+	pause(func() {
+		Java.Idle()
+		watching.Store(false)
+	})
 }

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -29,5 +30,20 @@ func TestHeapConfigTellsChoicesFromDefaults(t *testing.T) {
 	}
 	if c := heapConfig(o); c.MaxTenuringThreshold != gc.ExplicitZero || c.InitialRAMPercentage != 5 {
 		t.Errorf("the user's choices are lost: %+v", c)
+	}
+}
+
+func TestLargeShareOfMemoryChoosesG1(t *testing.T) {
+	for options, want := range map[string]bool{
+		"": false, "-XX:MaxRAMPercentage=10": false, "-XX:MaxRAMPercentage=20": true, "-XX:MaxRAMFraction=2": true,
+		"-XX:MaxRAMPercentage=50 -Xmx1g": false, "-XX:MaxRAMPercentage=50 -XX:+UseParallelGC": false, "-XX:MaxRAMPercentage=50 -client": false,
+	} {
+		o, err := flags.Parse(strings.Fields(options), 25)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if o.FitCollector(32 << 30); o.UseG1GC != want {
+			t.Errorf("%q: UseG1GC is %v", options, o.UseG1GC)
+		}
 	}
 }

@@ -131,7 +131,7 @@ func (c *g1) drop() {
 
 func (c *g1) run(y *cycle) {
 	c.phase(y, usage.Phase{Name: "Concurrent Mark Cycle"}, func() bool {
-		return c.mark(y, usage.Phase{Name: "Concurrent Mark", Detail: true}, "G1 Remark") &&
+		return c.mark(y, usage.Phase{Name: "Concurrent Mark", Detail: true}, c.collector.youngCause) &&
 			c.sweep(y, usage.Phase{Name: "Concurrent Rebuild Remembered Sets and Scrub Regions", Detail: true})
 	})
 }
