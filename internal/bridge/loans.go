@@ -17,7 +17,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
-	"github.com/kopi-jvm/kopi/internal/native/jni"
+	"github.com/kopi-jvm/kopi/internal/native"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -103,7 +103,7 @@ func Share(bytes []byte) (buffer Value, err error) {
 		bytes = make([]byte, 0, 1) // the library takes address 0 for a buffer that is not direct
 	}
 	err = run(func(t *thread.Thread) error {
-		made, err := jni.DirectBuffer(t, raw.AddressOfSlice(bytes), int64(len(bytes)))
+		made, err := native.DirectBuffer(t, raw.AddressOfSlice(bytes), int64(len(bytes)))
 		if err == nil {
 			lend(t, made.Handle(), bytes, len(bytes)+nominalLoan)
 			buffer = fromJava(t, classfile.Reference, made)

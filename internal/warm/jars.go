@@ -9,7 +9,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/native"
-	"github.com/kopi-jvm/kopi/internal/native/jni"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
 
@@ -58,7 +57,7 @@ func (c *Cache) getByteBuffer(t *thread.Thread, a *thread.Args) (thread.Value, e
 			wanted.Jar = stampOfJar(jar)
 		}
 		if proves(k.Entry.Jar, wanted.Jar) {
-			return jni.DirectBuffer(t, raw.AddressOfSlice(k.Pool.Bytes), int64(len(k.Pool.Bytes)))
+			return native.DirectBuffer(t, raw.AddressOfSlice(k.Pool.Bytes), int64(len(k.Pool.Bytes)))
 		}
 	}
 	if wanted.Jar != (meta.Stamp{}) {

@@ -11,7 +11,7 @@ import (
 )
 
 func newDirectByteBuffer(t *thread.Thread, a *thread.Args) (thread.Value, error) {
-	return DirectBuffer(t, a.Address(), a.Long())
+	return native.DirectBuffer(t, a.Address(), a.Long())
 }
 
 // imageBuffer shares the VM's mapping of the run-time image, which saves the library from opening a FileChannel to it.
@@ -20,17 +20,7 @@ func imageBuffer(t *thread.Thread, a *thread.Args) (thread.Value, error) {
 	if lang.GoString(a.Skip(1).Handle().Ref()) != path {
 		return thread.Void, nil
 	}
-	return DirectBuffer(t, raw.AddressOfSlice(data), int64(len(data)))
-}
-
-// DirectBuffer makes a ByteBuffer of memory that the caller keeps valid.
-func DirectBuffer(t *thread.Thread, at raw.Address, capacity int64) (thread.Value, error) {
-	const class = "java/nio/DirectByteBuffer"
-	address := thread.Long(at)
-	if lang.Feature < 21 {
-		return native.Reference(load.New(t, class, "(JI)V", address, thread.Int(int32(capacity))))
-	}
-	return native.Reference(load.New(t, class, "(JJ)V", address, thread.Long(capacity)))
+	return native.DirectBuffer(t, raw.AddressOfSlice(data), int64(len(data)))
 }
 
 func isDirectBuffer(r object.Ref) bool {

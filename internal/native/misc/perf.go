@@ -10,7 +10,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/memory/object"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/native"
-	"github.com/kopi-jvm/kopi/internal/native/jni"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -51,7 +50,7 @@ func newCounter(t *thread.Thread, sort string, c Counter) (thread.Value, error) 
 		native.Free(t, at)
 		return thread.Void, throw.IllegalArgument.New(sort + " name already exists")
 	}
-	return jni.DirectBuffer(t, at, int64(len(c.Data)))
+	return native.DirectBuffer(t, at, int64(len(c.Data)))
 }
 
 func createLong(t *thread.Thread, a *thread.Args) (thread.Value, error) {

@@ -1,7 +1,7 @@
 // Package misc implements the natives of jdk.internal.misc.Unsafe that aren't generated code, and those of Perf,
 // ScopedMemoryAccess, VMSupport and VectorSupport.
 //
-// It imports load, frame, jni and jvm. An offset that it gives out counts bytes from the start of an object, and the base of
+// It imports load, frame and jvm. An offset that it gives out counts bytes from the start of an object, and the base of
 // a static field is its class's mirror.
 package misc
 

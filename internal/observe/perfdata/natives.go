@@ -11,7 +11,6 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/raw"
 	"github.com/kopi-jvm/kopi/internal/native"
-	"github.com/kopi-jvm/kopi/internal/native/jni"
 	"github.com/kopi-jvm/kopi/internal/thread"
 	"github.com/kopi-jvm/kopi/internal/throw"
 )
@@ -40,7 +39,7 @@ func attach(t *thread.Thread, pid int) (thread.Value, error) {
 	if err != nil {
 		return thread.Void, err
 	}
-	return jni.DirectBuffer(t, raw.AddressOfSlice(memory), int64(len(memory)))
+	return native.DirectBuffer(t, raw.AddressOfSlice(memory), int64(len(memory)))
 }
 
 // mapCounters takes the newest file, since processes of other users may once have had the number.
