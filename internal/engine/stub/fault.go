@@ -36,11 +36,11 @@ func CatchNativeFaults(report raw.Address) error {
 
 func (g *generator) onNativeFault(report raw.Address, next uintptr) {
 	const signal, info, context = Arg0, Arg1, Arg2
-	const infoCode, sentByKill = 8, 0 // si_code, SI_USER
+	const sentByKill = 0 // SI_USER
 	other := g.NewLabel()
 	g.compareFaultPC(context)
 	g.Branch(Below, other)
-	g.Compare(W32, Mem(info, infoCode), Imm(sentByKill))
+	g.Compare(W32, Mem(info, SignalCode), Imm(sentByKill))
 	g.Branch(Equal, other)
 
 	g.Push(signal)

@@ -180,6 +180,15 @@ func (g *generator) onFault(target raw.Address, next uintptr) {
 	g.compareFaultPC(context)
 	g.Branch(AboveOrEqual, foreign)
 	if target != ThrowFault.Address() {
+		// sigaction(2): the address means nothing if a process sent the signal, or the processor refused the address's form.
+		const sentByKernel = 0x80 // SI_KERNEL
+		known := g.NewLabel()
+		g.Move(W32, Scratch, Mem(info, SignalCode))
+		g.Op(Sub, W32, Scratch, Imm(1))
+		g.Compare(W32, Scratch, Imm(sentByKernel-1))
+		g.Skip(Below, known)
+		g.Move(W64, Mem(info, FaultAddress), Imm(-1))
+		g.Bind(known)
 		g.Compare(W64, Mem(info, FaultAddress), Imm(nullRange))
 		g.Branch(Below, thrown)
 		g.recordFault(context)

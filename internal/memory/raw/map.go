@@ -35,6 +35,18 @@ func mmap(at Address, size int, p Protection, flags int) (Address, error) {
 	return Address(got), err
 }
 
+// noReplace is only a hint to kernels before 4.17, which tests imitate by clearing it.
+var noReplace = unix.MAP_FIXED_NOREPLACE
+
+// mapExactly fails with EEXIST if the range is taken.
+func mapExactly(at Address, size int, p Protection) error {
+	got, err := mmap(at, size, p, noReplace)
+	if err == nil && got != at {
+		return errors.Join(unix.EEXIST, Unmap(got, size))
+	}
+	return err
+}
+
 // Map returns size bytes of zeroed memory anywhere. A page costs nothing until it is touched.
 func Map(size int, p Protection) (Address, error) {
 	a, err := mmap(0, size, p, 0)
@@ -56,7 +68,7 @@ func MapHeap(size int, p Protection) (Address, error) {
 
 // MapAt is Map at one address.
 func MapAt(at Address, size int, p Protection) error {
-	if _, err := mmap(at, size, p, unix.MAP_FIXED_NOREPLACE); err != nil {
+	if err := mapExactly(at, size, p); err != nil {
 		return fmt.Errorf("mapping %d bytes at %#x: %w", size, at, err)
 	}
 	return nil
@@ -73,9 +85,9 @@ func Reset(at Address, size int, p Protection) { _, _ = mmap(at, size, p, unix.M
 
 func search(at, step, low, high int64, size int, p Protection) (Address, error) {
 	for ; at >= low && at+int64(size) <= high; at += step {
-		got, err := mmap(Address(at), size, p, unix.MAP_FIXED_NOREPLACE)
+		err := mapExactly(Address(at), size, p)
 		if err == nil {
-			return got, nil
+			return Address(at), nil
 		}
 		if !errors.Is(err, unix.EEXIST) {
 			return 0, fmt.Errorf("mapping %d bytes: %w", size, err)

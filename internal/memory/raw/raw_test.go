@@ -82,3 +82,12 @@ func TestWaitEnds(t *testing.T) {
 		t.Errorf("the waiter saw %d", got)
 	}
 }
+
+func TestPlacementOnAKernelThatOnlyTakesHints(t *testing.T) {
+	defer func(flag int) { noReplace = flag }(noReplace)
+	noReplace = 0
+	first, second := mapped(t, MapNear, MiB), mapped(t, MapNear, MiB)
+	if first == second || max(first, second) >= NearLimit || MapAt(first, MiB, ReadWrite) == nil {
+		t.Errorf("mapped %#x and %#x, or the first twice", first, second)
+	}
+}

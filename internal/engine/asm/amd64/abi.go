@@ -24,5 +24,6 @@ func SavedRegister(r Operand) int {
 const (
 	savedRegisters = 40
 	SavedPC        = savedRegisters + 8*16
+	SignalCode     = 8
 	FaultAddress   = 16
 )

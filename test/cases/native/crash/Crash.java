@@ -8,10 +8,10 @@ public class Crash {
     static native void badField();
     static native void hoard();
 
-    static void poke() throws Exception {
+    static void poke(long address) throws Exception {
         var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
         field.setAccessible(true);
-        ((sun.misc.Unsafe) field.get(null)).putInt(0x123456789000L, 1);
+        ((sun.misc.Unsafe) field.get(null)).putInt(address, 1);
     }
 
     public static void main(String[] args) throws Exception {
@@ -24,7 +24,8 @@ public class Crash {
             case "overflow" -> overflow();
             case "badField" -> badField();
             case "hoard" -> hoard();
-            case "poke" -> poke();
+            case "poke" -> poke(0x123456789000L);
+            case "pokeNowhere" -> poke(0xdeadbeef00000000L);
             default -> attached();
         }
     }
