@@ -6,6 +6,7 @@
 //	cases/apps     real programs from Debian
 //	cases/mixed    ordinary programs, written with no compiler in mind
 //	cases/runtime  the VM's services: exceptions, reflection, native calls, I/O, threads
+//	cases/scale    jobs at a usual size and at ten times that, which need 13 GiB and run only when named
 //	cases/unseen   ordinary programs that only judge the tuning: they are never profiled, and run only when named
 //
 // The two VMs take turns, so a change in the machine's load meets both. The first pair of runs warms the file cache and

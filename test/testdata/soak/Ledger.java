@@ -44,13 +44,17 @@ public class Ledger {
         try (Connection connection = open(); PreparedStatement insert = connection.prepareStatement("insert into entries values(?, ?, ?)")) {
             connection.setAutoCommit(false);
             while (true) {
-                for (int i = 0; i < 2; i++) {
-                    insert.setInt(1, writer);
-                    insert.setLong(2, ++row);
-                    insert.setString(3, text(writer, row));
-                    insert.execute();
+                // H2 saves a table, its index and the undo log one after another, so one commit can save half of another's work,
+                // on any JVM.
+                synchronized (Ledger.class) {
+                    for (int i = 0; i < 2; i++) {
+                        insert.setInt(1, writer);
+                        insert.setLong(2, ++row);
+                        insert.setString(3, text(writer, row));
+                        insert.execute();
+                    }
+                    connection.commit();
                 }
-                connection.commit();
                 System.out.println("committed " + writer + " " + row);
             }
         } catch (SQLException e) {
