@@ -30,7 +30,7 @@ func TestLimits(t *testing.T) {
 		{"-n 64", "", "files", "java.io.FileNotFoundException: /dev/null (Too many open files)\n" + works + "a thread starts\n"},
 		{"-u 100", "", "threads", noThread + works},
 		{"-u 100", "-XX:+UseG1GC -XX:ParallelGCThreads=8", "threads", noThread + works},
-		{"-u 30", "", "threads", noThread + works},
+		{"-u 45", "", "threads", noThread + works},
 		{addresses, "", "threads", noThread + works},
 		{addresses, "", "stacks", noThread + works},
 		{addresses, "", "malloc", noMemory + works},
