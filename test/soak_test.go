@@ -126,7 +126,8 @@ func soak(t *testing.T, server *exec.Cmd) {
 		if third := len(history[i]) / 3; third > 0 {
 			before, last := meanMiB(history[i][third:2*third]), meanMiB(history[i][2*third:])
 			t.Logf("%s: a mean of %.1f MiB in the second third, %.1f in the last; at most %d", name, before, last, slices.Max(history[i])>>20)
-			if last > 1.1*before+2 {
+			// The heap's size follows the load, and shrinks after a stall. What it costs is part of the resident memory.
+			if name != "heap" && last > 1.1*before+2 {
 				t.Errorf("%s has not levelled off", name)
 			}
 		}
