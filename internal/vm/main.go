@@ -10,6 +10,7 @@ import (
 	"github.com/kopi-jvm/kopi/internal/lang"
 	"github.com/kopi-jvm/kopi/internal/memory/handle"
 	"github.com/kopi-jvm/kopi/internal/memory/object"
+	"github.com/kopi-jvm/kopi/internal/native/signal"
 	"github.com/kopi-jvm/kopi/internal/native/system"
 	"github.com/kopi-jvm/kopi/internal/thread"
 )
@@ -77,6 +78,7 @@ func mainForm(helper *meta.Class) (instance, withArgs bool) {
 
 // Run initializes the class and calls its main method.
 func (m *Main) Run(arguments []string) error {
+	signal.Await()
 	return Do(func(t *thread.Thread) error { return m.run(t, arguments) })
 }
 

@@ -1,7 +1,7 @@
 // Package signal delivers the operating system's signals to Java's handlers, and SIGQUIT to the VM's own.
 //
 // It imports native, threads and what they import. The signals of faults belong to the engine, and those
-// that Go's runtime uses stay with it. Start-up waits for no thread here: the Java thread starts at the first signal.
+// that Go's runtime uses stay with it. The Java thread starts at the first signal.
 package signal
 
 import (
@@ -74,6 +74,12 @@ func Init(onQuit func(*thread.Thread)) {
 		state.Unlock()
 		serve(state.arrivals)
 	}()
+}
+
+// Await returns once Init has taken effect. Until then a signal would end the process without its shutdown hooks.
+func Await() {
+	state.Lock()
+	defer state.Unlock()
 }
 
 func listen() {
