@@ -97,7 +97,7 @@ func (p *Pool) Values() iter.Seq[FieldValue] {
 			v := FieldValue{Offset: f.Offset, Kind: f.Kind()}
 			switch v.Kind {
 			case classfile.Long, classfile.Double:
-				v.Bits = uint64(p.Bits64(info.ConstantValue))
+				v.Bits = p.Bits64(info.ConstantValue)
 			case classfile.Reference:
 				v.Text = p.StringAt(info.ConstantValue)
 			default:
