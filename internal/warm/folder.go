@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -24,14 +25,14 @@ const (
 // abandonedAfter is the age at which a draft must be that of a process that was killed.
 const abandonedAfter = 10 * time.Minute
 
-// Folder returns the path of the cache.
-func Folder() (string, error) {
+// Folder returns the path of the cache. It stays the same if a Go host later changes its environment or working folder.
+var Folder = sync.OnceValues(func() (string, error) {
 	if path := os.Getenv("KOPI_CACHE"); path != "" {
 		return filepath.Abs(path)
 	}
 	path, err := os.UserCacheDir()
 	return filepath.Join(path, "kopi"), err
-}
+})
 
 // folder is the open cache. Names in it mean the same whatever happens to its path.
 type folder struct {
